@@ -1,0 +1,1 @@
+"""Model monitoring from one YAML file, on Kubernetes or a laptop."""

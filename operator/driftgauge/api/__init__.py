@@ -1,0 +1,1 @@
+"""The types that users write and read: the source of the CRDs and the field reference."""

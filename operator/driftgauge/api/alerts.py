@@ -1,0 +1,49 @@
+"""How findings become alerts."""
+
+from typing import Annotated
+
+from pydantic import Field, StringConstraints, field_validator
+
+from driftgauge.api.base import Name, Spec
+from driftgauge.api.schedule import Stretch
+
+LABEL_NAME_PATTERN = r"^[a-zA-Z][a-zA-Z0-9_]{0,62}$"
+# A tenant who could set one of these could forge another's series or break a rule.
+RESERVED_LABELS = (
+    *("namespace", "monitor", "check", "reason", "status", "message", "model", "version"),
+    *("feature", "segment", "kpi", "metric", "domain", "group", "rank"),
+    *("alertname", "alertstate", "instance", "job", "le", "quantile"),
+    *("pod", "container", "endpoint", "service", "prometheus", "exported_namespace"),
+)
+
+
+class Accepted(Stretch):
+    """A change that is the new normal."""
+
+    feature: Name
+    """From `from` on, this feature is compared with this stretch of `current`."""
+    reason: Name | None = None
+    """Why it was accepted; results repeat it."""
+
+
+class Alerts(Spec):
+    """How findings become alerts."""
+
+    false_alarm_rate: float = Field(0.01, gt=0, le=0.5)
+    """The chance of a false alert in a window, shared by all checks, features and segments."""
+    after: int = Field(1, ge=1, le=100)
+    """How many windows in a row a finding must last before its alert fires."""
+    labels: dict[Annotated[str, StringConstraints(pattern=LABEL_NAME_PATTERN)], Name] = Field(
+        {}, max_length=16
+    )
+    """Labels for Alertmanager to route by."""
+    accepted: list[Accepted] = Field([], max_length=50)
+    """Changes that are the new normal."""
+
+    @field_validator("labels")
+    @classmethod
+    def _none_reserved(cls, labels: dict[str, str]) -> dict[str, str]:
+        for name in labels:
+            if name in RESERVED_LABELS:
+                raise ValueError(f"{name!r} is a label of driftgauge or Prometheus; rename it")
+        return labels

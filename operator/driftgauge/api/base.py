@@ -1,0 +1,110 @@
+"""The base class and the field types that every part of the manifest shares."""
+
+from datetime import date, datetime, timedelta
+from typing import Annotated, Any
+
+from pydantic import (
+    AfterValidator,
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    Field,
+    StringConstraints,
+    model_validator,
+)
+from pydantic.alias_generators import to_camel
+
+from driftgauge.errors import suggestion
+
+GROUP = "driftgauge.dev"
+VERSION = "v1alpha1"
+MAX_COLUMNS = 5000
+
+DURATION_PATTERN = r"^[0-9]{1,5}(s|m|h|d|w)$"
+MOMENT_PATTERN = (
+    r"^[0-9]{4}-[0-9]{2}-[0-9]{2}"
+    r"([T ][0-9]{2}:[0-9]{2}(:[0-9]{2}(\.[0-9]{1,6})?)?(Z|[+-][0-9]{2}:[0-9]{2})?)?$"
+)
+_UNIT_SECONDS = {"s": 1, "m": 60, "h": 3600, "d": 86400, "w": 604800}
+_LONGEST = timedelta(days=3660)
+
+
+class Document(BaseModel):
+    """Immutable, camelCase on the wire, with each field's docstring as its description."""
+
+    model_config = ConfigDict(
+        alias_generator=to_camel,
+        validate_by_name=True,
+        serialize_by_alias=True,
+        frozen=True,
+        use_attribute_docstrings=True,
+        allow_inf_nan=False,
+        defer_build=True,
+    )
+
+    def to_wire(self) -> dict[str, Any]:
+        """Return the document as JSON data, without the fields that have no value."""
+        return self.model_dump(mode="json", exclude_none=True)
+
+
+class Spec(Document):
+    """A part of the manifest. An unknown field is an error that names the nearest known one."""
+
+    @model_validator(mode="before")
+    @classmethod
+    def _known_fields_only(cls, given: Any) -> Any:
+        if not isinstance(given, dict):
+            return given
+        known = [field.alias or name for name, field in cls.model_fields.items()]
+        for key in given:
+            if key not in known and key not in cls.model_fields:
+                hint = suggestion(str(key), known) or f"; the fields are {', '.join(known)}"
+                raise ValueError(f"unknown field {key!r}{hint}")
+        return given
+
+
+def duration(text: str) -> timedelta:
+    """Read a `Duration`.
+
+    >>> duration("36h")
+    datetime.timedelta(days=1, seconds=43200)
+    """
+    return timedelta(seconds=int(text[:-1]) * _UNIT_SECONDS[text[-1]])
+
+
+def _within_ten_years(text: str) -> str:
+    if duration(text) > _LONGEST:
+        raise ValueError("must be at most ten years")
+    return text
+
+
+def _at_least_a_minute(text: str) -> str:
+    if duration(text) < timedelta(minutes=1):
+        raise ValueError("must be at least 1m")
+    return text
+
+
+def _yaml_date_as_text(value: Any) -> Any:
+    return value.isoformat() if isinstance(value, date) else value
+
+
+def _on_the_calendar(text: str) -> str:
+    if not 1900 <= datetime.fromisoformat(text).year <= 2200:
+        raise ValueError("must lie between the years 1900 and 2200")
+    return text
+
+
+Duration = Annotated[
+    str, Field(pattern=DURATION_PATTERN, max_length=6), AfterValidator(_within_ten_years)
+]
+WindowLength = Annotated[Duration, AfterValidator(_at_least_a_minute)]
+Moment = Annotated[
+    str,
+    Field(pattern=MOMENT_PATTERN, max_length=32),
+    BeforeValidator(_yaml_date_as_text),
+    AfterValidator(_on_the_calendar),
+]
+Name = Annotated[str, StringConstraints(min_length=1, max_length=256)]
+Names = Annotated[list[Name], Field(max_length=MAX_COLUMNS)]
+Uri = Annotated[str, StringConstraints(min_length=1, max_length=2048)]
+Sql = Annotated[str, StringConstraints(min_length=1, max_length=16384)]

@@ -1,0 +1,179 @@
+"""The ModelMonitor: the one manifest that a team writes."""
+
+from datetime import datetime
+from typing import Literal, Self
+from zoneinfo import ZoneInfo
+
+from pydantic import Field, model_validator
+
+from driftgauge.api.alerts import Alerts
+from driftgauge.api.base import Document, Name, Names, Spec, Uri
+from driftgauge.api.checks import CHECK_NAMES, Checks
+from driftgauge.api.checks.attribution import AttributionSpec
+from driftgauge.api.checks.base import CheckSpec
+from driftgauge.api.checks.drift import DriftSpec
+from driftgauge.api.checks.performance import PerformanceSpec
+from driftgauge.api.checks.statistics import StatisticsSpec
+from driftgauge.api.job import JobSpec
+from driftgauge.api.schedule import Schedule
+from driftgauge.api.sources import Data
+
+Task = Literal["regression", "binary", "multiclass", "ranking"]
+
+_OBJECT_NAME = r"^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$"
+_WORK_WITHOUT_REFERENCE = ("kpi", "text")
+
+
+class ModelSpec(Spec):
+    """The MLflow model to monitor."""
+
+    uri: Uri
+    """Any MLflow model URI, such as `models:/cvr@champion`, or a folder."""
+    tracking_uri: Uri | None = None
+    """The MLflow server. Default: `MLFLOW_TRACKING_URI`."""
+
+
+class Columns(Spec):
+    """What the columns mean."""
+
+    timestamp: Name | None = None
+    """When each row happened. Without it, all of `current` is one window."""
+    id: Name | None = None
+    """What names a row, and joins it to its late label."""
+    prediction: Name | None = None
+    """A value, a class, or the positive class's probability. With a model, a missing one is
+    computed."""
+    label: Name | None = None
+    """What really happened."""
+    features: Names = Field([])
+    """The model's inputs. Default: its signature, else every column with no role."""
+    categorical: Names = Field([])
+    """Numeric columns that are codes. Text and booleans are categorical already."""
+    ignore: Names = Field([])
+    """Columns that are not monitored."""
+    segments: list[Name] = Field([], max_length=8)
+    """Columns whose values are each also judged on their own."""
+    model_version: Name | None = None
+    """The registry version that served each row. A window meets the one that served most."""
+    group: Name | None = None
+    """The query that each row of a ranking model belongs to."""
+
+
+class StoreSpec(Spec):
+    """Where results and baselines are kept."""
+
+    uri: Uri | None = None
+    """A folder, local or at any fsspec URL. Paths under it include the namespace and name."""
+    mlflow_experiment: Name | None = None
+    """An MLflow experiment that also gets the results, as metrics by window."""
+
+
+class SparkSpec(Spec):
+    """Spread the scan of Parquet files over Spark."""
+
+    remote: Uri | None = None
+    """A Spark Connect URL, such as `sc://spark:15002`. Default: a local session."""
+
+
+class EngineSpec(Spec):
+    """Where the scan runs."""
+
+    spark: SparkSpec | None = None
+    """Spread the scan of Parquet files over Spark."""
+
+
+class MonitorSpec(Spec):
+    """What to monitor, how often, and when to alert."""
+
+    model: ModelSpec | None = None
+    """The MLflow model to monitor."""
+    data: Data
+    """Where the rows come from."""
+    columns: Columns = Columns()
+    """What the columns mean."""
+    task: Task | None = None
+    """What kind of model this is. Default: inferred."""
+    schedule: Schedule = Schedule()
+    """How time is cut into windows."""
+    suspend: bool = False
+    """Set to true and the operator starts no new runs."""
+    checks: Checks = Checks()
+    """What to check."""
+    alerts: Alerts = Alerts()
+    """How findings become alerts."""
+    store: StoreSpec = StoreSpec()
+    """Where results and baselines are kept."""
+    engine: EngineSpec = EngineSpec()
+    """Where the scan runs."""
+    job: JobSpec = JobSpec()
+    """The pods that run the checks in a cluster."""
+
+    def enabled_checks(self) -> dict[str, CheckSpec]:
+        """Return the checks that run, by name: those that are named, and those on by default."""
+        defaults: dict[str, CheckSpec] = {}
+        if self.data.reference:
+            defaults = {"statistics": StatisticsSpec(), "drift": DriftSpec()}
+            if self.model:
+                defaults["attribution"] = AttributionSpec()
+            if self.columns.label and (self.columns.prediction or self.model):
+                defaults["performance"] = PerformanceSpec()
+        chosen = {name: getattr(self.checks, name) or defaults.get(name) for name in CHECK_NAMES}
+        return {name: check for name, check in chosen.items() if check and check.enabled}
+
+    def moment(self, text: str) -> datetime:
+        """Read a `Moment`. One without an offset is in the schedule's time zone."""
+        parsed = datetime.fromisoformat(text)
+        return parsed if parsed.tzinfo else parsed.replace(tzinfo=ZoneInfo(self.schedule.time_zone))
+
+    @model_validator(mode="after")
+    def _parts_agree(self) -> Self:
+        columns, reference, checks = self.columns, self.data.reference, self.enabled_checks()
+        stretch = reference and (reference.start or reference.end)
+        predicted = columns.prediction or self.model
+        needs = [
+            ("data.reference.artifact", reference and reference.artifact, "model", self.model),
+            ("data.reference.from", stretch, "columns.timestamp", columns.timestamp),
+            ("data.labels", self.data.labels, "columns.id", columns.id),
+            ("data.labels", self.data.labels, "columns.label", columns.label),
+            ("schedule.events", self.schedule.events, "columns.timestamp", columns.timestamp),
+            ("alerts.accepted", self.alerts.accepted, "columns.timestamp", columns.timestamp),
+            ("task: ranking", self.task == "ranking", "columns.group", columns.group),
+            ("checks.attribution", "attribution" in checks, "model", self.model),
+            ("checks.performance", "performance" in checks, "columns.label", columns.label),
+            ("checks.performance", "performance" in checks, "columns.prediction", predicted),
+            ("a monitor with the default checks", not checks, "data.reference", reference),
+            *(
+                (f"checks.{name}", name not in _WORK_WITHOUT_REFERENCE, "data.reference", reference)
+                for name in checks
+            ),
+        ]
+        for field, is_set, needed, is_given in needs:
+            if is_set and not is_given:
+                raise ValueError(f"{field} needs {needed}")
+        if reference and not (reference.uri or reference.artifact or self.data.current):
+            raise ValueError("data.reference.from needs data.current or data.reference.uri")
+        return self
+
+    @model_validator(mode="after")
+    def _stretches_run_forward(self) -> Self:
+        for stretch in (self.data.reference, *self.schedule.events, *self.alerts.accepted):
+            start, end = (stretch.start, stretch.end) if stretch else (None, None)
+            if start and end and self.moment(start) >= self.moment(end):
+                raise ValueError(f"from ({start}) must be before to ({end}), which is exclusive")
+        return self
+
+
+class Metadata(Document):
+    """The parts of an object's metadata that name it."""
+
+    name: str = Field(pattern=_OBJECT_NAME, max_length=253)
+    namespace: str = Field("default", pattern=_OBJECT_NAME, max_length=63)
+
+
+class ModelMonitor(Document):
+    """A model, its data, and the checks to run on them."""
+
+    api_version: Literal["driftgauge.dev/v1alpha1"]
+    kind: Literal["ModelMonitor"]
+    metadata: Metadata
+    spec: MonitorSpec

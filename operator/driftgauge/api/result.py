@@ -1,0 +1,101 @@
+"""The one result type. Metrics, alerts, status, the table and the report all derive from it."""
+
+from collections.abc import Mapping
+from enum import StrEnum
+from math import isfinite
+from typing import Any, Literal, NotRequired
+
+from pydantic import AwareDatetime, Field
+from typing_extensions import TypedDict
+
+from driftgauge.api.base import Document
+from driftgauge.api.reasons import Reason
+
+
+class Status(StrEnum):
+    """What a check concluded about a window."""
+
+    OK = "ok"
+    ALERT = "alert"
+    INSUFFICIENT_DATA = "insufficient-data"
+    FAILED = "failed"
+
+
+class Window(Document):
+    """The stretch of time `[start, end)`, in UTC."""
+
+    start: AwareDatetime
+    end: AwareDatetime
+
+
+class RowRange(Document):
+    """The rows `[start, end)` of data that has no time, counted from 0 in file order."""
+
+    start: int
+    end: int
+
+
+class Measurement(TypedDict):
+    """One finite number. A plain dict, because a backfill makes millions of them."""
+
+    name: str
+    labels: dict[str, str]
+    value: float
+
+
+class Finding(TypedDict):
+    """One thing that moved: what, from what, and to what."""
+
+    reason: Reason
+    labels: dict[str, str]
+    message: str
+    needsLabels: NotRequired[bool]
+    """Set where the finding can only be made once the window's late labels have matured."""
+
+
+class Result(Document):
+    """What one check found in one window."""
+
+    schema_version: Literal[1] = 1
+    monitor: str
+    check: str
+    status: Status
+    rows: int | None = None
+    """How many rows the window holds; absent where they could not be read."""
+    message: str = ""
+    """Why the check could not judge, or what a reader should know of its verdict."""
+    window: Window | RowRange | None = None
+    measurements: list[Measurement] = Field(default_factory=list)
+    findings: list[Finding] = Field(default_factory=list)
+    """Largest first."""
+    details: dict[str, Any] = Field(default_factory=dict)
+    """What the report draws. It may hold rows of data, so it never reaches the cluster's API."""
+    model: str | None = None
+    model_version: str | None = None
+    baseline: str | None = None
+    """The key of the baseline that the window was judged against."""
+    event: str | None = None
+    """The declared event that the window overlaps."""
+
+    def to_json(self) -> str:
+        """Return one line of JSON. Absent values are left out, except that `window` is null."""
+        absent = {name for name, value in self if value is None and name != "window"}
+        return self.model_dump_json(exclude=absent)
+
+    def value(self, name: str, /, **labels: str) -> float | None:
+        """Return the measurement with this name and exactly these labels, if there is one."""
+        found = (m for m in self.measurements if m["name"] == name and m["labels"] == labels)
+        return next((measurement["value"] for measurement in found), None)
+
+
+def measure(values: Mapping[str, float | None], /, **labels: str) -> list[Measurement]:
+    """Make measurements that share labels, leaving out each value that does not exist.
+
+    >>> measure({"mean": 2, "std": float("nan"), "min": None}, feature="age")
+    [{'name': 'mean', 'labels': {'feature': 'age'}, 'value': 2.0}]
+    """
+    return [
+        {"name": name, "labels": labels, "value": float(value)}
+        for name, value in values.items()
+        if value is not None and isfinite(value)
+    ]

@@ -1,0 +1,52 @@
+"""When a monitor runs."""
+
+from typing import Annotated
+from zoneinfo import ZoneInfo, ZoneInfoNotFoundError, available_timezones
+
+from pydantic import AfterValidator, Field
+
+from driftgauge.api.base import Duration, Moment, Name, Spec, WindowLength
+from driftgauge.errors import suggestion
+
+
+def _known_zone(name: str) -> str:
+    try:
+        ZoneInfo(name)
+    except (ZoneInfoNotFoundError, ValueError, OSError):
+        hint = suggestion(name, available_timezones())
+        raise ValueError(f"{name!r} is not an IANA time zone{hint}") from None
+    return name
+
+
+class Stretch(Spec):
+    """A stretch of time."""
+
+    start: Moment = Field(alias="from")
+    """When it starts."""
+    end: Moment = Field(alias="to")
+    """When it ends, exclusive."""
+
+
+class Event(Stretch):
+    """A planned stretch of unusual traffic, such as a sale."""
+
+    name: Name
+    """How results name it."""
+
+
+class Schedule(Spec):
+    """How time is cut into windows."""
+
+    every: WindowLength = "1d"
+    """How often checks run, such as `15m`, `6h`, `1d` or `1w`. Weeks start on Monday."""
+    window: WindowLength | None = None
+    """How much data each run covers. Default: `every`."""
+    delay: Duration = "0s"
+    """How long to wait after a window ends."""
+    time_zone: Annotated[Name, AfterValidator(_known_zone)] = "UTC"
+    """The zone that windows align in, and of timestamps that carry none."""
+    backfill_from: Moment | None = None
+    """Where the operator starts. Default: the latest complete window."""
+    events: list[Event] = Field([], max_length=200)
+    """Stretches that are measured and marked, but left out of baselines. In them only set bounds
+    and the schema alert."""

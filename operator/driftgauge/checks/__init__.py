@@ -1,0 +1,1 @@
+"""The checks. Each is a module or package, named as in the manifest, that exports `CHECK`."""

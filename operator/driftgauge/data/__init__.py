@@ -1,0 +1,1 @@
+"""Sources as streams of Arrow batches, and what their columns mean."""

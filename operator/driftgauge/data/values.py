@@ -1,0 +1,52 @@
+"""Read any plain column as numbers or as categories, the same way everywhere."""
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+from numpy.typing import NDArray
+
+Column = pa.Array | pa.ChunkedArray
+
+_NUMBER = r"^\s*[+-]?(\d+\.?\d*|\.\d+)([eE][+-]?\d+)?\s*$"
+_LARGEST_EXACT_WHOLE = 2.0**53
+# Past this, a square overflows; such values are sentinels, not measurements.
+_LARGEST_NUMBER = 1e150
+
+
+def is_numeric(kind: pa.DataType) -> bool:
+    return bool(pa.types.is_integer(kind) or pa.types.is_floating(kind))
+
+
+def numbers(column: Column) -> NDArray[np.float64]:
+    """Return float64 values, with NaN for all that is missing, infinite or not a number.
+
+    >>> numbers(pa.array(["1.5", "n/a", None])).tolist()
+    [1.5, nan, nan]
+    """
+    if pa.types.is_string(column.type):
+        readable = pc.match_substring_regex(column, _NUMBER)
+        column = pc.utf8_trim_whitespace(pc.if_else(readable, column, None))
+    elif pa.types.is_timestamp(column.type):
+        column = pc.divide(column.cast(pa.int64()).cast(pa.float64(), safe=False), 1e6)
+    elif pa.types.is_nested(column.type):
+        return np.full(len(column), np.nan)
+    values: NDArray[np.float64]
+    values = column.cast(pa.float64(), safe=False).to_numpy(zero_copy_only=False)
+    unusable = np.abs(values) > _LARGEST_NUMBER
+    return np.where(unusable, np.nan, values) if unusable.any() else values
+
+
+def categories(column: Column) -> Column:
+    """Return strings, with null for what is missing. The codes 1 and 1.0 are both "1".
+
+    >>> categories(pa.array([1.0, 2.5, float("nan")])).to_pylist()
+    ['1', '2.5', None]
+    """
+    if pa.types.is_nested(column.type):
+        return pa.nulls(len(column), pa.string())
+    if not pa.types.is_floating(column.type):
+        return column.cast(pa.string())
+    values = numbers(column)
+    is_whole = (values == np.floor(values)) & (np.abs(values) <= _LARGEST_EXACT_WHOLE)
+    whole = pa.array(np.where(is_whole, values, 0).astype(np.int64)).cast(pa.string())
+    return pc.if_else(is_whole, whole, pa.array(values, mask=np.isnan(values)).cast(pa.string()))

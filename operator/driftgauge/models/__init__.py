@@ -1,0 +1,1 @@
+"""MLflow models: resolve, load, predict."""

@@ -1,0 +1,1 @@
+"""The one rule that turns a measurement into a finding. Pure."""

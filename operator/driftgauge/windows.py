@@ -1,0 +1,88 @@
+"""Schedules and window arithmetic. Pure: callers pass the time in.
+
+Windows end on boundaries of the local wall clock, so a day has 23 or 25 hours when the clocks
+change. Tumbling windows share their boundaries, so every instant lies in exactly one.
+"""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from datetime import UTC, datetime, timedelta
+from zoneinfo import ZoneInfo
+
+from driftgauge.api.base import duration
+from driftgauge.api.monitor import MonitorSpec
+from driftgauge.api.result import Window
+
+_MONDAY = datetime(1970, 1, 5)  # noqa: DTZ001 (a reading of the wall clock, in any zone)
+_HOUR = timedelta(hours=1)
+_DAY = timedelta(days=1)
+
+
+@dataclass(frozen=True)
+class Cadence:
+    """Windows of `length` that end every `every`, and are due `delay` after their end."""
+
+    every: timedelta
+    length: timedelta
+    zone: ZoneInfo
+    delay: timedelta = timedelta(0)
+
+    def floor(self, moment: datetime) -> datetime:
+        """Return the last boundary at or before `moment`, in UTC."""
+        return self._nearest(moment, later=False)
+
+    def after(self, moment: datetime) -> datetime:
+        """Return the first boundary after `moment`, in UTC."""
+        return self._nearest(moment, later=True)
+
+    def ending(self, end: datetime) -> Window:
+        """Return the window that ends on the boundary `end`."""
+        if self.length == self.every:
+            start = self.floor(end - timedelta(microseconds=1))
+        elif self.length % _DAY:
+            start = end - self.length
+        else:
+            start = (end.astimezone(self.zone) - self.length).astimezone(UTC)
+        return Window(start=start, end=end)
+
+    def windows(self, after: datetime, until: datetime) -> Iterator[Window]:
+        """Yield the windows whose end lies in `(after, until]`, oldest first."""
+        end = self.after(after)
+        while end <= until:
+            yield self.ending(end)
+            end = self.after(end)
+
+    def latest_due(self, now: datetime) -> datetime:
+        """Return the end of the newest window whose delay has passed."""
+        return self.floor(now.astimezone(UTC) - self.delay)
+
+    def matured_with(self, window: Window, maturity: timedelta) -> Window:
+        """Return the newest window whose labels are complete when `window` falls due."""
+        return self.ending(self.floor(min(window.end, window.end + self.delay - maturity)))
+
+    def _nearest(self, moment: datetime, *, later: bool) -> datetime:
+        moment = moment.astimezone(UTC)
+        # Near a change of the clocks, the boundary may be on either side's wall clock.
+        offsets = {(moment + d).astimezone(self.zone).utcoffset() for d in (-_DAY, _DAY, 0 * _DAY)}
+        readings = {moment.replace(tzinfo=None) + (offset or 0 * _DAY) for offset in offsets}
+        steps = {(wall - _MONDAY) // self.every + k for wall in readings for k in (-1, 0, 1, 2)}
+        near = [at for step in steps for at in self._instants(_MONDAY + step * self.every)]
+        if later:
+            return min(at for at in near if at > moment)
+        return max(at for at in near if at <= moment)
+
+    def _instants(self, wall: datetime) -> set[datetime]:
+        """A reading that the clocks repeat bounds two short windows, but only one long one."""
+        folds = (0, 1) if self.every <= _HOUR else (0,)
+        return {wall.replace(tzinfo=self.zone, fold=fold).astimezone(UTC) for fold in folds}
+
+
+def cadence_of(spec: MonitorSpec, check: str) -> Cadence:
+    """Return an enabled check's cadence: its own settings over the schedule's."""
+    schedule, own = spec.schedule, spec.enabled_checks()[check]
+    return Cadence(
+        every=duration(own.every or schedule.every),
+        length=duration(own.window or own.every or schedule.window or schedule.every),
+        zone=ZoneInfo(schedule.time_zone),
+        delay=duration(own.delay or schedule.delay),
+    )
