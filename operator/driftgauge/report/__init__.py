@@ -1,0 +1,1 @@
+"""Results for people: the terminal table, the HTML report and MLflow metrics."""
