@@ -74,10 +74,11 @@ def calibrate(
     normal: pa.Table, encoding: Encoding, settings: OutliersSpec, anomalies: pa.Table | None = None
 ) -> tuple[Domain, Scores]:
     """Return the domain of `normal`, and held-out scores of those rows and then of `anomalies`."""
-    if len(normal) < FEWEST_ROWS or not len(encoding.owners):
+    if not encoding.features:
+        raise InsufficientDataError("No feature is left to learn a domain from.")
+    if len(normal) < FEWEST_ROWS:
         raise InsufficientDataError(
-            f"A domain needs at least {FEWEST_ROWS} normal reference rows and a feature that "
-            f"varies among them; the reference has {len(normal):,} such rows."
+            f"A domain needs {FEWEST_ROWS} normal reference rows, and there are {len(normal)}."
         )
     fitted = normal.slice(0, FIT_ROWS)
     detectors = _fit_detectors(encoding.encode(fitted), encoding, settings)

@@ -30,7 +30,7 @@ _ROUNDING = 1e-7
 
 
 class Number(Plain):
-    """A numeric feature: its z-score if it varies, and an indicator if it is sometimes missing."""
+    """A numeric feature: its z-score (0 if constant), and an indicator if it is ever missing."""
 
     name: str
     mean: float | None
@@ -52,17 +52,15 @@ class Number(Plain):
 
     @property
     def width(self) -> int:
-        return (self.deviation > 0) + (self.ever_missing and self.mean is not None)
-
-    def z_scores(self, column: Column) -> NDArray[np.float64]:
-        z = (numbers(column) - (self.mean or 0.0)) / self.deviation
-        return np.where(np.isnan(z), 0.0, z.clip(-_LARGEST_Z, _LARGEST_Z))
+        return 1 + self.ever_missing
 
     def encode(self, column: Column, out: Matrix) -> None:
-        if self.deviation:
-            out[:, 0] = self.z_scores(column)
-        if self.ever_missing and self.mean is not None:
-            out[:, -1] = np.isnan(numbers(column)) * np.sqrt(2)
+        values = numbers(column)
+        missing = np.isnan(values)
+        z = (values - (self.mean or 0.0)) / (self.deviation or np.inf)
+        out[:, 0] = np.where(missing, 0.0, z.clip(-_LARGEST_Z, _LARGEST_Z))
+        if self.ever_missing:
+            out[:, 1] = missing * np.sqrt(2)
 
     def breaches(self, column: Column) -> Flags:
         values = numbers(column)
@@ -98,9 +96,7 @@ class Category(Plain):
 
     @property
     def width(self) -> int:
-        """Nothing, where all reference rows would be encoded alike."""
-        slots = len(self.common) + (self.known != self.common)
-        return slots if slots > 1 else 0
+        return len(self.common) + (self.known != self.common)
 
     def encode(self, column: Column, out: Matrix) -> None:
         slot = pc.index_in(categories(column), pa.array(self.common, pa.string()))
@@ -131,7 +127,7 @@ class Encoding(Plain):
     @cached_property
     def continuous(self) -> Flags:
         """For each column of the matrix, whether it is a z-score and not an indicator."""
-        scaled = np.array([isinstance(f, Number) and f.deviation > 0 for f in self.features])
+        scaled = np.array([isinstance(f, Number) for f in self.features])
         return np.asarray(scaled[self.owners] & (np.diff(self.owners, prepend=-1) > 0))
 
     def encode(self, rows: pa.Table) -> Matrix:
@@ -139,9 +135,8 @@ class Encoding(Plain):
         points = np.empty((len(rows), len(self.owners)), order="F")
         start = 0
         for feature in self.features:
-            if feature.width:
-                feature.encode(column_of(rows, feature.name), points[:, start:][:, : feature.width])
-                start += feature.width
+            feature.encode(column_of(rows, feature.name), points[:, start : start + feature.width])
+            start += feature.width
         return np.ascontiguousarray(points)
 
     def breaches(self, rows: pa.Table) -> Flags:
