@@ -19,14 +19,16 @@ class Model(ABC):
     inputs: list[str] | None
     """The columns that it takes, in order, where it says."""
     classes: list[str] | None
-    """A classifier's classes, spelled as `values.categories` spells them."""
+    """A classifier's classes, spelled as `values.categories` spells them. A custom model's are
+    learned from its answers."""
 
     @abstractmethod
     def outputs(self, rows: pa.Table) -> NDArray[np.float64]:
         """Return a matrix with one row for each of `rows`.
 
         It has one column for a value or the positive class's probability, else one for each class.
-        A model with no `inputs` gets every column of `rows`.
+        A model with no `inputs` gets every column of `rows`. A row that the model refuses, for a
+        null or an unknown category, is NaN here and null in `predictions`.
         """
 
     @abstractmethod

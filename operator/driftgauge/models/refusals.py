@@ -1,0 +1,65 @@
+"""Find the rows that make a model raise, so that one null does not cost a whole window.
+
+Models refuse values, not rows: a null, or a category that an encoder never saw. So each suspect
+value is tried in a row that is known to work, many at a time, and the tries are bounded.
+"""
+
+from collections.abc import Callable
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+from numpy.typing import NDArray
+
+from driftgauge.data.values import numbers
+from driftgauge.models.inputs import is_text
+
+_WORKING_ROW_TRIES = 32
+_VALUE_TRIES = 64
+
+
+def accepted_rows(rows: pa.Table, accepts: Callable[[pa.Table], bool]) -> NDArray[np.bool_]:
+    """Return which of `rows` hold no value that the model refuses. None do if no row works."""
+    kinds = [_kinds_of_value(column) for column in rows.columns]
+    complete = np.flatnonzero(np.all([kind >= 0 for kind in kinds], axis=0))
+    pool = complete if len(complete) else np.arange(len(rows))
+    tried = np.unique(pool[np.linspace(0, len(pool) - 1, _WORKING_ROW_TRIES).astype(int)])
+    working = next((row for row in tried if accepts(rows.slice(row, 1))), None)
+    accepted = np.full(len(rows), working is not None)
+    for position, kind in enumerate(kinds if working is not None else []):
+        _, examples, counts = np.unique(kind, return_index=True, return_counts=True)
+        if len(examples) > 1:
+            commonest_first = examples[np.argsort(-counts, kind="stable")]
+            passed = _passing(rows, working, position, commonest_first, accepts)
+            accepted &= np.isin(kind, kind[passed])
+    return accepted
+
+
+def _kinds_of_value(column: pa.ChunkedArray) -> NDArray[np.int64]:
+    """Number each category. All numbers are one kind, and what is missing is -1."""
+    if is_text(column):
+        return np.asarray(pc.dictionary_encode(column.combine_chunks()).indices.fill_null(-1))
+    if pa.types.is_nested(column.type):
+        return -np.asarray(column.is_null(), np.int64)
+    return -np.isnan(numbers(column)).astype(np.int64)
+
+
+def _passing(
+    rows: pa.Table,
+    working: int,
+    position: int,
+    examples: NDArray[np.intp],
+    accepts: Callable[[pa.Table], bool],
+) -> list[int]:
+    """Return the example rows whose value in one column is accepted, by halving."""
+    passed, pending = [], [examples]
+    for _ in range(_VALUE_TRIES):
+        if not pending:
+            break
+        group = pending.pop()
+        probe = rows.take(np.full(len(group), working))
+        if accepts(probe.set_column(position, rows.field(position), rows[position].take(group))):
+            passed += group.tolist()
+        elif len(group) > 1:
+            pending += reversed(np.array_split(group, 2))
+    return passed

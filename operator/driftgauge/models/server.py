@@ -1,0 +1,114 @@
+"""Talk to an MLflow server or local store: quietly, in bounded time, and creating nothing."""
+
+import os
+import re
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+from urllib.parse import unquote, urlsplit
+
+from driftgauge.api.environment import expand
+from driftgauge.errors import DriftgaugeError, ModelError, first_line, needs_extra
+
+_TIMEOUT_SECONDS = 10
+# Left to itself, MLflow waits two minutes for an answer and retries for four more.
+_DEFAULTS = {
+    "MLFLOW_HTTP_REQUEST_TIMEOUT": str(_TIMEOUT_SECONDS),
+    "MLFLOW_HTTP_REQUEST_MAX_RETRIES": "2",
+    "MLFLOW_HTTP_REQUEST_BACKOFF_FACTOR": "1",
+    "MLFLOW_HTTP_RESPECT_RETRY_AFTER_HEADER": "false",
+    "MLFLOW_ENABLE_ARTIFACTS_PROGRESS_BAR": "false",
+    "MLFLOW_LOGGING_LEVEL": "CRITICAL",
+    "MLFLOW_DISABLE_AGENT_HINT": "true",
+    "MLFLOW_ALLOW_FILE_STORE": "true",
+}
+_DATABASES = ("postgresql", "mysql", "mssql")
+_CREDENTIALS_REFUSED = ("UNAUTHENTICATED", "CUSTOMER_UNAUTHORIZED", "PERMISSION_DENIED")
+
+
+def configure_mlflow() -> None:
+    """Call before importing MLflow. Except for telemetry, the user's environment wins."""
+    os.environ["MLFLOW_DISABLE_TELEMETRY"] = "true"
+    for name, value in _DEFAULTS.items():
+        os.environ.setdefault(name, value)
+
+
+@contextmanager
+def connected(tracking_uri: str | None) -> Iterator[Any]:
+    """Yield a client for the manifest's `trackingUri`; any failure in the block is explained.
+
+    MLflow resolves `models:` and `runs:` URIs through a process-wide address, so that is set for
+    the length of the block.
+    """
+    configure_mlflow()
+    import mlflow
+
+    uri = expand(tracking_uri) if tracking_uri else mlflow.get_tracking_uri()
+    shown = re.sub(r"://[^/]*@", "://", tracking_uri or uri)
+    if not (tracking_uri or mlflow.is_tracking_uri_set() or _exists(uri)):
+        raise ModelError("No MLflow server is named; set model.trackingUri or MLFLOW_TRACKING_URI.")
+    if not _exists(uri):
+        raise ModelError(f"There is no MLflow store at {shown}; check model.trackingUri.")
+    previous = mlflow.get_tracking_uri() if mlflow.is_tracking_uri_set() else None
+    try:
+        _try_database(uri)
+        mlflow.set_tracking_uri(uri)
+        yield mlflow.MlflowClient()
+    except DriftgaugeError:
+        raise
+    except Exception as error:  # Each store and artifact repository raises its own kinds.
+        raise ModelError(_explain(error, shown)) from error
+    finally:
+        mlflow.set_tracking_uri(previous)
+
+
+def is_missing(error: Exception) -> bool:
+    """Return whether the store answered that it has no such thing."""
+    # A missing alias is reported as an invalid parameter, and a missing stage has no code.
+    return getattr(error, "error_code", "") == "RESOURCE_DOES_NOT_EXIST" or bool(
+        re.search(r"alias \S+ not found|No versions of model", str(error))
+    )
+
+
+def _exists(uri: str) -> bool:
+    """Asked to open a local store that is not there, MLflow would create an empty one."""
+    parts = urlsplit(uri)
+    if parts.scheme.startswith("sqlite"):
+        return any(Path(path).is_file() for path in (parts.path[1:], unquote(parts.path[1:])))
+    if parts.scheme in ("", "file") and not uri.startswith("databricks"):
+        return Path(unquote(parts.path) if parts.scheme else uri).is_dir()
+    return True
+
+
+def _try_database(uri: str) -> None:
+    """MLflow retries a database that refuses it for well over a minute."""
+    if uri.startswith(_DATABASES):
+        with needs_extra("postgres", "An MLflow store in a database"):
+            from sqlalchemy import NullPool, create_engine
+
+            option = "timeout" if uri.startswith("mssql") else "connect_timeout"
+            engine = create_engine(uri, poolclass=NullPool, connect_args={option: _TIMEOUT_SECONDS})
+        engine.connect().close()
+
+
+def _explain(error: Exception, shown: str) -> str:
+    text = str(error)
+    if getattr(error, "error_code", "") in _CREDENTIALS_REFUSED:
+        return (
+            f"MLflow at {shown} refused the credentials; set MLFLOW_TRACKING_USERNAME and "
+            "MLFLOW_TRACKING_PASSWORD, or MLFLOW_TRACKING_TOKEN."
+        )
+    if "timed out" in text:
+        return (
+            f"MLflow at {shown} timed out; if it is only slow, raise MLFLOW_HTTP_REQUEST_TIMEOUT "
+            f"from {os.environ['MLFLOW_HTTP_REQUEST_TIMEOUT']} seconds."
+        )
+    if cause := re.search(r"\[Errno -?\d+\] ([\w ]+)|(too many \d+ error responses)", text):
+        if "API request" in text:
+            return (
+                f"Cannot reach MLflow at {shown} ({cause[1] or cause[2]}); check that it is up, "
+                "and model.trackingUri."
+            )
+    gist = first_line(error).partition(" Response body:")[0].rstrip(".")
+    return f"MLflow at {shown} failed: {gist}."
