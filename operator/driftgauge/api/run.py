@@ -1,0 +1,152 @@
+"""The MonitorRun: what one Job is asked to do, and the summary that it writes back."""
+
+from enum import StrEnum
+from typing import Annotated, Any
+
+from pydantic import AfterValidator, AwareDatetime, Field, StringConstraints
+
+from driftgauge.api.base import Document, Name
+from driftgauge.api.conditions import MAX_MESSAGE, ConditionReason
+from driftgauge.api.result import Status, Window
+
+MAX_SUMMARY_BYTES = 256 * 1024
+MAX_CHECKS = 16
+MAX_RUN_WINDOWS = 100
+MAX_FINDINGS = 100
+MAX_FINDING_MESSAGE = 400
+MAX_READINGS = 5000
+MAX_LABEL_VALUE = 256
+SUBJECT_LABELS = ("feature", "segment", "kpi", "metric", "domain", "group")
+"""The labels that a measurement or a finding may carry into Prometheus."""
+
+
+def _subject_only(labels: dict[str, str]) -> dict[str, str]:
+    """A tenant's pod writes these. To Prometheus, an empty value is the same as no label."""
+    return {name: labels[name] for name in SUBJECT_LABELS if labels.get(name)}
+
+
+Subject = Annotated[
+    dict[str, Annotated[str, StringConstraints(max_length=MAX_LABEL_VALUE)]],
+    Field(max_length=16),
+    AfterValidator(_subject_only),
+]
+
+
+class CheckWork(Document):
+    """The windows that a run judges with one check."""
+
+    name: Name
+    """The check."""
+    after: AwareDatetime
+    """Where the window before the first one ended."""
+    windows: list[Window] = Field(min_length=1, max_length=MAX_RUN_WINDOWS)
+    """Oldest first. A monitor with no timestamp reads all its rows, in this turn of its
+    schedule."""
+    attempt: int = 1
+    """Which try at these windows this is, from 1."""
+    latest: bool = True
+    """Whether no later window was due when the run was made."""
+
+
+class MonitorRunSpec(Document):
+    """What one Job is asked to do. The operator writes it once."""
+
+    monitor: str = Field(max_length=253)
+    """The name of the ModelMonitor."""
+    sequence: int
+    """The run's place among the monitor's runs, from 1."""
+    revision: Name
+    """A digest of `monitorSpec`."""
+    monitor_spec: dict[str, Any]
+    """The monitor's spec when the run was made, with the cluster's defaults filled in."""
+    checks: list[CheckWork] = Field(min_length=1, max_length=MAX_CHECKS)
+    """The checks to run, each with its windows."""
+
+
+class NotedFinding(Document):
+    """One thing that moved."""
+
+    reason: str = Field(pattern=r"^[A-Z][A-Za-z0-9]*$", max_length=64)
+    """The kind of finding."""
+    labels: Subject = Field({})
+    """What moved, such as a feature or a KPI."""
+    message: str = Field("", max_length=MAX_FINDING_MESSAGE)
+    """From what, and to what."""
+    needs_labels: bool = False
+    """Whether the finding is about the window whose late labels had just matured."""
+
+    @property
+    def key(self) -> tuple[str, ...]:
+        """What makes it the same finding in another window."""
+        return (self.reason, *(self.labels.get(name, "") for name in SUBJECT_LABELS))
+
+
+class WindowOutcome(Document):
+    """What one check concluded about one window of the run."""
+
+    end: AwareDatetime
+    """When the window ends."""
+    status: Status
+    """What the check concluded."""
+    message: str = Field("", max_length=MAX_MESSAGE)
+    """Why the check could not judge."""
+    labels_judged: bool | None = None
+    """With late labels: whether the window that had just matured could be judged."""
+    findings: list[NotedFinding] = Field([], max_length=MAX_FINDINGS)
+    """Largest first."""
+
+
+class Reading(Document):
+    """The measurements of one subject."""
+
+    labels: Subject = Field({})
+    """What was measured, such as a feature or a KPI."""
+    values: dict[str, float] = Field(max_length=64)
+    """The measurements, by name."""
+
+
+class CheckSummary(Document):
+    """What one check found in a run."""
+
+    name: Name
+    """The check."""
+    model: Name | None = None
+    """The model that the newest window met."""
+    model_version: Name | None = None
+    """Its version."""
+    outcomes: list[WindowOutcome] = Field(max_length=MAX_RUN_WINDOWS)
+    """One for each window, oldest first."""
+    readings: list[Reading] = Field([], max_length=MAX_READINGS)
+    """Each measurement from the newest window that has it; drifted and important features first."""
+    left_out: int = Field(0, ge=0, le=10**9)
+    """How many measurements did not fit."""
+
+
+class RunSummary(Document):
+    """What a run found, in at most 256 KiB and with no rows of data."""
+
+    checks: list[CheckSummary] = Field(max_length=MAX_CHECKS)
+    """One entry for each check."""
+    warning: str = Field("", max_length=MAX_MESSAGE)
+    """Why the report, or the copy of the results in MLflow, could not be written."""
+
+
+class Phase(StrEnum):
+    """How far a run has come."""
+
+    RUNNING = "Running"
+    SUCCEEDED = "Succeeded"
+    FAILED = "Failed"
+
+
+class MonitorRunStatus(Document):
+    """How a run went. The namespace's pods can write it, so the operator reads only `summary`."""
+
+    phase: Phase | None = None
+    """How far the run has come. Absent until its Job exists."""
+    reason: ConditionReason | None = None
+    """Why it failed, in one word."""
+    message: str | None = Field(None, max_length=MAX_MESSAGE)
+    """Why it failed, in a sentence."""
+    summary: RunSummary | None = None
+    """What the Job found."""

@@ -1,0 +1,121 @@
+"""A monitor's status. With its runs, this is all the state that the operator has."""
+
+from pydantic import AwareDatetime, Field
+
+from driftgauge.api.base import GROUP, Document, Name
+from driftgauge.api.conditions import Cause, Condition, ConditionReason, ConditionType
+from driftgauge.api.result import Status
+from driftgauge.api.run import MAX_CHECKS, MAX_FINDINGS, NotedFinding
+
+RUN_REQUESTED_AT = f"{GROUP}/run-requested-at"
+RERUN_FROM = f"{GROUP}/rerun-from"
+MAX_GAPS = 10
+MAX_HELD_RUNS = 4
+
+
+class Streak(NotedFinding):
+    """A finding that the newest windows have in common."""
+
+    windows: int
+    """How many windows in a row have had it."""
+    first: AwareDatetime
+    """The end of the first of them."""
+    last: AwareDatetime
+    """The end of the last of them."""
+    firing: bool = False
+    """Whether it alerts."""
+
+
+class Span(Document):
+    """The windows that end after `from`, up to and including `to`."""
+
+    start: AwareDatetime = Field(alias="from")
+    """Where the window before the first one ended."""
+    end: AwareDatetime = Field(alias="to")
+    """Where the last one ends."""
+
+
+class Gap(Span):
+    """Windows that were given up."""
+
+    reason: ConditionReason
+    """Why."""
+
+
+class Retry(Span):
+    """Windows that failed and will be tried again."""
+
+    failures: int
+    """How many tries have failed."""
+    at: AwareDatetime
+    """When the next try is due."""
+
+
+class CheckState(Document):
+    """Where one check stands."""
+
+    name: Name
+    """The check."""
+    cursor: AwareDatetime | None = None
+    """The end of its last finished window. It never moves back."""
+    rerun_from: AwareDatetime | None = None
+    """Where a rerun stands: the windows that end after this are still to be judged again."""
+    retry: Retry | None = None
+    """Windows that failed and will be tried again."""
+    gaps: list[Gap] = Field([], max_length=MAX_GAPS)
+    """The most recent stretches that were given up."""
+    status: Status | None = None
+    """The status of its newest result."""
+    window_end: AwareDatetime | None = None
+    """The end of the newest window that it ran on without failing."""
+    failure: Cause | None = None
+    """Why it fails, while it does."""
+    streaks: list[Streak] = Field([], max_length=MAX_FINDINGS)
+    """Its findings, largest first, and how long each has lasted."""
+    runs: list[Name] = Field([], max_length=MAX_HELD_RUNS)
+    """The runs that hold its measurements, newest first. They are not pruned."""
+
+
+class MonitorStatus(Document):
+    """Where a monitor stands."""
+
+    observed_generation: int | None = None
+    """The generation of the spec that the operator last saw."""
+    conditions: list[Condition] = Field([], max_length=8)
+    """`Ready` says whether monitoring works; `Alerting` says what it found."""
+    last_window: AwareDatetime | None = None
+    """The end of the newest window that a check ran on."""
+    ndcg: float | None = None
+    """The newest nDCG of the feature ranking."""
+    next_run: AwareDatetime | None = None
+    """When the next run is due. Absent while the monitor is suspended or invalid."""
+    model: Name | None = None
+    """The model that the newest window met."""
+    model_version: Name | None = None
+    """Its version."""
+    obstacle: Cause | None = None
+    """What keeps the current run from starting."""
+    finished_runs: int = 0
+    """The `sequence` of the last run whose outcome this status holds."""
+    last_run_time: AwareDatetime | None = None
+    """When that run finished."""
+    revision: Name | None = None
+    """A digest of the spec that the schedule last took up."""
+    last_handled_run_requested_at: Name | None = None
+    """The value of the `driftgauge.dev/run-requested-at` annotation that was last acted on."""
+    last_handled_rerun_from: Name | None = None
+    """The value of the `driftgauge.dev/rerun-from` annotation that was last acted on."""
+    checks: list[CheckState] = Field([], max_length=MAX_CHECKS)
+    """Where each check stands."""
+
+    def condition(self, kind: ConditionType) -> Condition | None:
+        return next((found for found in self.conditions if found.type == kind), None)
+
+    def firing(self) -> list[tuple[str, Streak]]:
+        """Return each alerting finding with its check: every check's largest, then its next."""
+        placed = [
+            (place, check.name, streak)
+            for check in self.checks
+            for place, streak in enumerate(found for found in check.streaks if found.firing)
+        ]
+        return [(name, streak) for _, name, streak in sorted(placed, key=lambda item: item[0])]

@@ -1,0 +1,1 @@
+"""The operator: it watches monitors, decides which runs are due, and starts their Jobs."""

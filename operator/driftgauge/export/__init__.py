@@ -1,0 +1,1 @@
+"""What leaves for Prometheus and Grafana: metrics, alert rules and dashboards."""
