@@ -1,0 +1,2068 @@
+# Generated from the types in driftgauge.api by `make generate`. Do not edit.
+apiVersion: apiextensions.k8s.io/v1
+kind: CustomResourceDefinition
+metadata:
+  name: modelmonitors.driftgauge.dev
+spec:
+  group: driftgauge.dev
+  scope: Namespaced
+  names:
+    kind: ModelMonitor
+    plural: modelmonitors
+    singular: modelmonitor
+    shortNames:
+    - mm
+    categories:
+    - driftgauge
+  versions:
+  - name: v1alpha1
+    served: true
+    storage: true
+    subresources:
+      status: {}
+    additionalPrinterColumns:
+    - name: Ready
+      jsonPath: .status.conditions[?(@.type=="Ready")].status
+      type: string
+    - name: Alerting
+      jsonPath: .status.conditions[?(@.type=="Alerting")].status
+      type: string
+    - name: Last window
+      jsonPath: .status.lastWindow
+      type: string
+    - name: nDCG
+      jsonPath: .status.ndcg
+      type: number
+    - name: Next run
+      jsonPath: .status.nextRun
+      type: string
+    - name: Reason
+      jsonPath: .status.conditions[?(@.type=="Ready")].reason
+      type: string
+    - name: Message
+      jsonPath: .status.conditions[?(@.type=="Ready")].message
+      type: string
+      priority: 1
+    - name: Findings
+      jsonPath: .status.conditions[?(@.type=="Alerting")].message
+      type: string
+      priority: 1
+    - name: Age
+      jsonPath: .metadata.creationTimestamp
+      type: date
+    schema:
+      openAPIV3Schema:
+        description: A model, its data, and the checks to run on them.
+        type: object
+        required:
+        - spec
+        properties:
+          apiVersion:
+            description: Always `driftgauge.dev/v1alpha1`.
+            type: string
+          kind:
+            description: Always `ModelMonitor`.
+            type: string
+          metadata:
+            type: object
+          spec:
+            description: What to monitor, how often, and when to alert.
+            type: object
+            required:
+            - data
+            properties:
+              model:
+                description: The MLflow model to monitor.
+                type: object
+                required:
+                - uri
+                properties:
+                  uri:
+                    description: Any MLflow model URI, such as `models:/cvr@champion`, or a folder.
+                    type: string
+                    minLength: 1
+                    maxLength: 2048
+                  trackingUri:
+                    description: 'The MLflow server. Default: `MLFLOW_TRACKING_URI`.'
+                    type: string
+                    minLength: 1
+                    maxLength: 2048
+                x-kubernetes-validations:
+                - fieldPath: .uri
+                  message: a relative path means nothing in a cluster; give a URL, or an absolute path on a volume
+                  rule: '!has(self.uri) || (self.uri.matches(r''^sqlite(\+\w+)?:///.'') ? self.uri.matches(r''^sqlite(\+\w+)?:///(/|\$\{|[A-Za-z][\w+.-]*:(/|\\|:)|databricks(-uc)?$)'')
+                    : self.uri.matches(r''^(/|\$\{|[A-Za-z][\w+.-]*:(/|\\|:)|databricks(-uc)?$)''))'
+                - fieldPath: .trackingUri
+                  message: a relative path means nothing in a cluster; give a URL, or an absolute path on a volume
+                  rule: '!has(self.trackingUri) || (self.trackingUri.matches(r''^sqlite(\+\w+)?:///.'') ? self.trackingUri.matches(r''^sqlite(\+\w+)?:///(/|\$\{|[A-Za-z][\w+.-]*:(/|\\|:)|databricks(-uc)?$)'')
+                    : self.trackingUri.matches(r''^(/|\$\{|[A-Za-z][\w+.-]*:(/|\\|:)|databricks(-uc)?$)''))'
+              data:
+                description: Where the rows come from.
+                type: object
+                properties:
+                  reference:
+                    description: The rows that count as normal. Only `text` and KPIs with set bounds work without them.
+                    type: object
+                    properties:
+                      query:
+                        description: SQL that runs before windowing. It may use `:start` and `:end`. Over files, the table
+                          is `source`.
+                        type: string
+                        minLength: 1
+                        maxLength: 16384
+                      partition:
+                        description: How folders map to time, such as `dt=%Y-%m-%d/hour=%H`, so that others are not opened.
+                        type: string
+                        minLength: 1
+                        maxLength: 256
+                      format:
+                        description: How to read the files.
+                        type: object
+                        properties:
+                          type:
+                            description: 'The kind of file. Default: by its name.'
+                            type: string
+                            enum:
+                            - parquet
+                            - csv
+                            - json
+                            - xlsx
+                          delimiter:
+                            description: What separates the fields of a CSV file.
+                            type: string
+                            minLength: 1
+                            maxLength: 4
+                          decimal:
+                            description: The decimal mark of numbers written as text.
+                            type: string
+                            enum:
+                            - .
+                            - ','
+                          dateFormat:
+                            description: How timestamps are written, in strptime codes such as `%d/%m/%Y`.
+                            type: string
+                            minLength: 1
+                            maxLength: 256
+                          encoding:
+                            description: 'The text encoding. Default: UTF-8.'
+                            type: string
+                            minLength: 1
+                            maxLength: 256
+                          header:
+                            description: Whether a row names the columns.
+                            type: boolean
+                          sheet:
+                            description: The sheet of a workbook.
+                            type: string
+                            minLength: 1
+                            maxLength: 256
+                          nullValues:
+                            description: Cell texts that stand for a missing value.
+                            type: array
+                            maxItems: 32
+                            items:
+                              type: string
+                      uri:
+                        description: A file, folder or glob, local or at any fsspec URL, or a SQLAlchemy URL.
+                        type: string
+                        minLength: 1
+                        maxLength: 2048
+                      artifact:
+                        description: A file of the run that made the model version, so that it moves with the alias.
+                        type: string
+                        minLength: 1
+                        maxLength: 2048
+                      from:
+                        description: The start of a stretch of `current`, or of `uri` where that is given.
+                        type: string
+                        pattern: ^[0-9]{4}-[0-9]{2}-[0-9]{2}([T ][0-9]{2}:[0-9]{2}(:[0-9]{2}(\.[0-9]{1,6})?)?(Z|[+-][0-9]{2}:[0-9]{2})?)?$
+                        maxLength: 32
+                        x-kubernetes-validations:
+                        - message: must be on the calendar, between the years 1900 and 2200
+                          rule: 'self >= ''1900'' && self < ''2201'' && timestamp(self.substring(0, 10) + ''T'' + (size(self)
+                            > 10 ? self.substring(11, 16) : ''00:00'') + '':00Z'').getFullYear() > 0'
+                      to:
+                        description: The end of that stretch, exclusive.
+                        type: string
+                        pattern: ^[0-9]{4}-[0-9]{2}-[0-9]{2}([T ][0-9]{2}:[0-9]{2}(:[0-9]{2}(\.[0-9]{1,6})?)?(Z|[+-][0-9]{2}:[0-9]{2})?)?$
+                        maxLength: 32
+                        x-kubernetes-validations:
+                        - message: must be on the calendar, between the years 1900 and 2200
+                          rule: 'self >= ''1900'' && self < ''2201'' && timestamp(self.substring(0, 10) + ''T'' + (size(self)
+                            > 10 ? self.substring(11, 16) : ''00:00'') + '':00Z'').getFullYear() > 0'
+                    x-kubernetes-validations:
+                    - fieldPath: .uri
+                      message: a relative path means nothing in a cluster; give a URL, or an absolute path on a volume
+                      rule: '!has(self.uri) || (self.uri.matches(r''^sqlite(\+\w+)?:///.'') ? self.uri.matches(r''^sqlite(\+\w+)?:///(/|\$\{|[A-Za-z][\w+.-]*:(/|\\|:)|databricks(-uc)?$)'')
+                        : self.uri.matches(r''^(/|\$\{|[A-Za-z][\w+.-]*:(/|\\|:)|databricks(-uc)?$)''))'
+                    - message: from must be before to, which is exclusive
+                      rule: '!has(self.from) || !has(self.to) || (self.from.matches(''^.{10}(T[0-9:.]+)?$'') && self.to.matches(''^.{10}(T[0-9:.]+)?$'')
+                        ? self.from < self.to : !self.from.matches(''^.{10}T.{5}:.*(Z|[+-].{5})$'') || !self.to.matches(''^.{10}T.{5}:.*(Z|[+-].{5})$'')
+                        || timestamp(self.from) < timestamp(self.to))'
+                    - message: artifact cannot be combined with uri, from or to
+                      rule: '!has(self.artifact) || !(has(self.uri) || has(self.from) || has(self.to))'
+                    - message: set uri, or artifact, or both from and to
+                      rule: has(self.uri) || has(self.artifact) || (has(self.from) && has(self.to))
+                    - message: a stretch of current takes no query, partition or format
+                      rule: has(self.uri) || has(self.artifact) || !(has(self.query) || has(self.partition) || (has(self.format)
+                        && size(dyn(self.format)) > 0))
+                  current:
+                    description: The rows to monitor. Only `invert` works without them.
+                    type: object
+                    required:
+                    - uri
+                    properties:
+                      query:
+                        description: SQL that runs before windowing. It may use `:start` and `:end`. Over files, the table
+                          is `source`.
+                        type: string
+                        minLength: 1
+                        maxLength: 16384
+                      partition:
+                        description: How folders map to time, such as `dt=%Y-%m-%d/hour=%H`, so that others are not opened.
+                        type: string
+                        minLength: 1
+                        maxLength: 256
+                      format:
+                        description: How to read the files.
+                        type: object
+                        properties:
+                          type:
+                            description: 'The kind of file. Default: by its name.'
+                            type: string
+                            enum:
+                            - parquet
+                            - csv
+                            - json
+                            - xlsx
+                          delimiter:
+                            description: What separates the fields of a CSV file.
+                            type: string
+                            minLength: 1
+                            maxLength: 4
+                          decimal:
+                            description: The decimal mark of numbers written as text.
+                            type: string
+                            enum:
+                            - .
+                            - ','
+                          dateFormat:
+                            description: How timestamps are written, in strptime codes such as `%d/%m/%Y`.
+                            type: string
+                            minLength: 1
+                            maxLength: 256
+                          encoding:
+                            description: 'The text encoding. Default: UTF-8.'
+                            type: string
+                            minLength: 1
+                            maxLength: 256
+                          header:
+                            description: Whether a row names the columns.
+                            type: boolean
+                          sheet:
+                            description: The sheet of a workbook.
+                            type: string
+                            minLength: 1
+                            maxLength: 256
+                          nullValues:
+                            description: Cell texts that stand for a missing value.
+                            type: array
+                            maxItems: 32
+                            items:
+                              type: string
+                      uri:
+                        description: A file, folder or glob, local or at any fsspec URL, or a SQLAlchemy URL. `${NAME}` comes
+                          from the environment.
+                        type: string
+                        minLength: 1
+                        maxLength: 2048
+                    x-kubernetes-validations:
+                    - fieldPath: .uri
+                      message: a relative path means nothing in a cluster; give a URL, or an absolute path on a volume
+                      rule: '!has(self.uri) || (self.uri.matches(r''^sqlite(\+\w+)?:///.'') ? self.uri.matches(r''^sqlite(\+\w+)?:///(/|\$\{|[A-Za-z][\w+.-]*:(/|\\|:)|databricks(-uc)?$)'')
+                        : self.uri.matches(r''^(/|\$\{|[A-Za-z][\w+.-]*:(/|\\|:)|databricks(-uc)?$)''))'
+                  labels:
+                    description: Labels that arrive late, joined on `columns.id`.
+                    type: object
+                    required:
+                    - uri
+                    properties:
+                      query:
+                        description: SQL that runs before windowing. It may use `:start` and `:end`. Over files, the table
+                          is `source`.
+                        type: string
+                        minLength: 1
+                        maxLength: 16384
+                      partition:
+                        description: How folders map to time, such as `dt=%Y-%m-%d/hour=%H`, so that others are not opened.
+                        type: string
+                        minLength: 1
+                        maxLength: 256
+                      format:
+                        description: How to read the files.
+                        type: object
+                        properties:
+                          type:
+                            description: 'The kind of file. Default: by its name.'
+                            type: string
+                            enum:
+                            - parquet
+                            - csv
+                            - json
+                            - xlsx
+                          delimiter:
+                            description: What separates the fields of a CSV file.
+                            type: string
+                            minLength: 1
+                            maxLength: 4
+                          decimal:
+                            description: The decimal mark of numbers written as text.
+                            type: string
+                            enum:
+                            - .
+                            - ','
+                          dateFormat:
+                            description: How timestamps are written, in strptime codes such as `%d/%m/%Y`.
+                            type: string
+                            minLength: 1
+                            maxLength: 256
+                          encoding:
+                            description: 'The text encoding. Default: UTF-8.'
+                            type: string
+                            minLength: 1
+                            maxLength: 256
+                          header:
+                            description: Whether a row names the columns.
+                            type: boolean
+                          sheet:
+                            description: The sheet of a workbook.
+                            type: string
+                            minLength: 1
+                            maxLength: 256
+                          nullValues:
+                            description: Cell texts that stand for a missing value.
+                            type: array
+                            maxItems: 32
+                            items:
+                              type: string
+                      uri:
+                        description: A file, folder or glob, local or at any fsspec URL, or a SQLAlchemy URL. `${NAME}` comes
+                          from the environment.
+                        type: string
+                        minLength: 1
+                        maxLength: 2048
+                      maturity:
+                        description: 'A window''s labels are complete this long after its end. Default: `0s`.'
+                        type: string
+                        pattern: ^[0-9]{1,5}(s|m|h|d|w)$
+                        maxLength: 6
+                        x-kubernetes-validations:
+                        - message: must be at most ten years
+                          rule: 'int(self.substring(0, size(self) - 1)) * (self.endsWith(''s'') ? 1 : self.endsWith(''m'')
+                            ? 60 : self.endsWith(''h'') ? 3600 : self.endsWith(''d'') ? 86400 : 604800) <= 3660 * 86400'
+                      default:
+                        description: 'The label of a mature row that has none. Default: unknown.'
+                        x-kubernetes-preserve-unknown-fields: true
+                    x-kubernetes-validations:
+                    - fieldPath: .uri
+                      message: a relative path means nothing in a cluster; give a URL, or an absolute path on a volume
+                      rule: '!has(self.uri) || (self.uri.matches(r''^sqlite(\+\w+)?:///.'') ? self.uri.matches(r''^sqlite(\+\w+)?:///(/|\$\{|[A-Za-z][\w+.-]*:(/|\\|:)|databricks(-uc)?$)'')
+                        : self.uri.matches(r''^(/|\$\{|[A-Za-z][\w+.-]*:(/|\\|:)|databricks(-uc)?$)''))'
+                x-kubernetes-validations:
+                - message: a monitor in a cluster needs data.current
+                  rule: has(self.current)
+              columns:
+                description: What the columns mean.
+                type: object
+                properties:
+                  timestamp:
+                    description: When each row happened. Without it, all of `current` is one window.
+                    type: string
+                    minLength: 1
+                    maxLength: 256
+                  id:
+                    description: What names a row, and joins it to its late label.
+                    type: string
+                    minLength: 1
+                    maxLength: 256
+                  prediction:
+                    description: A value, a class, or the positive class's probability. With a model, a missing one is computed.
+                    type: string
+                    minLength: 1
+                    maxLength: 256
+                  label:
+                    description: What really happened.
+                    type: string
+                    minLength: 1
+                    maxLength: 256
+                  features:
+                    description: 'The model''s inputs. Default: its signature, else every column with no role.'
+                    type: array
+                    maxItems: 5000
+                    items:
+                      type: string
+                      minLength: 1
+                      maxLength: 256
+                  categorical:
+                    description: Numeric columns that are codes. Text and booleans are categorical already.
+                    type: array
+                    maxItems: 5000
+                    items:
+                      type: string
+                      minLength: 1
+                      maxLength: 256
+                  ignore:
+                    description: Columns that are not monitored.
+                    type: array
+                    maxItems: 5000
+                    items:
+                      type: string
+                      minLength: 1
+                      maxLength: 256
+                  segments:
+                    description: Columns whose values are each also judged on their own.
+                    type: array
+                    maxItems: 8
+                    items:
+                      type: string
+                      minLength: 1
+                      maxLength: 256
+                  modelVersion:
+                    description: The registry version that served each row. A window meets the one that served most.
+                    type: string
+                    minLength: 1
+                    maxLength: 256
+                  group:
+                    description: The query that each row of a ranking model belongs to.
+                    type: string
+                    minLength: 1
+                    maxLength: 256
+              task:
+                description: 'What kind of model this is. Default: inferred.'
+                type: string
+                enum:
+                - regression
+                - binary
+                - multiclass
+                - ranking
+              schedule:
+                description: How time is cut into windows.
+                type: object
+                properties:
+                  every:
+                    description: 'How often checks run, such as `15m`, `6h`, `1d` or `1w`. Weeks start on Monday. Default:
+                      `1d`.'
+                    type: string
+                    pattern: ^[0-9]{1,5}(s|m|h|d|w)$
+                    maxLength: 6
+                    x-kubernetes-validations:
+                    - message: must be at most ten years
+                      rule: 'int(self.substring(0, size(self) - 1)) * (self.endsWith(''s'') ? 1 : self.endsWith(''m'') ? 60
+                        : self.endsWith(''h'') ? 3600 : self.endsWith(''d'') ? 86400 : 604800) <= 3660 * 86400'
+                    - message: must be at least 1m
+                      rule: 'int(self.substring(0, size(self) - 1)) * (self.endsWith(''s'') ? 1 : self.endsWith(''m'') ? 60
+                        : self.endsWith(''h'') ? 3600 : self.endsWith(''d'') ? 86400 : 604800) >= 60'
+                  window:
+                    description: 'How much data each run covers. Default: `every`.'
+                    type: string
+                    pattern: ^[0-9]{1,5}(s|m|h|d|w)$
+                    maxLength: 6
+                    x-kubernetes-validations:
+                    - message: must be at most ten years
+                      rule: 'int(self.substring(0, size(self) - 1)) * (self.endsWith(''s'') ? 1 : self.endsWith(''m'') ? 60
+                        : self.endsWith(''h'') ? 3600 : self.endsWith(''d'') ? 86400 : 604800) <= 3660 * 86400'
+                    - message: must be at least 1m
+                      rule: 'int(self.substring(0, size(self) - 1)) * (self.endsWith(''s'') ? 1 : self.endsWith(''m'') ? 60
+                        : self.endsWith(''h'') ? 3600 : self.endsWith(''d'') ? 86400 : 604800) >= 60'
+                  delay:
+                    description: 'How long to wait after a window ends. Default: `0s`.'
+                    type: string
+                    pattern: ^[0-9]{1,5}(s|m|h|d|w)$
+                    maxLength: 6
+                    x-kubernetes-validations:
+                    - message: must be at most ten years
+                      rule: 'int(self.substring(0, size(self) - 1)) * (self.endsWith(''s'') ? 1 : self.endsWith(''m'') ? 60
+                        : self.endsWith(''h'') ? 3600 : self.endsWith(''d'') ? 86400 : 604800) <= 3660 * 86400'
+                  timeZone:
+                    description: 'The zone that windows align in, and of timestamps that carry none. Default: `UTC`.'
+                    type: string
+                    minLength: 1
+                    maxLength: 256
+                  backfillFrom:
+                    description: 'Where the operator starts. Default: the latest complete window.'
+                    type: string
+                    pattern: ^[0-9]{4}-[0-9]{2}-[0-9]{2}([T ][0-9]{2}:[0-9]{2}(:[0-9]{2}(\.[0-9]{1,6})?)?(Z|[+-][0-9]{2}:[0-9]{2})?)?$
+                    maxLength: 32
+                    x-kubernetes-validations:
+                    - message: must be on the calendar, between the years 1900 and 2200
+                      rule: 'self >= ''1900'' && self < ''2201'' && timestamp(self.substring(0, 10) + ''T'' + (size(self)
+                        > 10 ? self.substring(11, 16) : ''00:00'') + '':00Z'').getFullYear() > 0'
+                  events:
+                    description: Stretches that are measured and marked, but left out of baselines. In them only set bounds
+                      and the schema alert.
+                    type: array
+                    maxItems: 200
+                    items:
+                      description: A planned stretch of unusual traffic, such as a sale.
+                      type: object
+                      required:
+                      - from
+                      - to
+                      - name
+                      properties:
+                        from:
+                          description: When it starts.
+                          type: string
+                          pattern: ^[0-9]{4}-[0-9]{2}-[0-9]{2}([T ][0-9]{2}:[0-9]{2}(:[0-9]{2}(\.[0-9]{1,6})?)?(Z|[+-][0-9]{2}:[0-9]{2})?)?$
+                          maxLength: 32
+                          x-kubernetes-validations:
+                          - message: must be on the calendar, between the years 1900 and 2200
+                            rule: 'self >= ''1900'' && self < ''2201'' && timestamp(self.substring(0, 10) + ''T'' + (size(self)
+                              > 10 ? self.substring(11, 16) : ''00:00'') + '':00Z'').getFullYear() > 0'
+                        to:
+                          description: When it ends, exclusive.
+                          type: string
+                          pattern: ^[0-9]{4}-[0-9]{2}-[0-9]{2}([T ][0-9]{2}:[0-9]{2}(:[0-9]{2}(\.[0-9]{1,6})?)?(Z|[+-][0-9]{2}:[0-9]{2})?)?$
+                          maxLength: 32
+                          x-kubernetes-validations:
+                          - message: must be on the calendar, between the years 1900 and 2200
+                            rule: 'self >= ''1900'' && self < ''2201'' && timestamp(self.substring(0, 10) + ''T'' + (size(self)
+                              > 10 ? self.substring(11, 16) : ''00:00'') + '':00Z'').getFullYear() > 0'
+                        name:
+                          description: How results name it.
+                          type: string
+                          minLength: 1
+                          maxLength: 256
+                      x-kubernetes-validations:
+                      - message: from must be before to, which is exclusive
+                        rule: '!has(self.from) || !has(self.to) || (self.from.matches(''^.{10}(T[0-9:.]+)?$'') && self.to.matches(''^.{10}(T[0-9:.]+)?$'')
+                          ? self.from < self.to : !self.from.matches(''^.{10}T.{5}:.*(Z|[+-].{5})$'') || !self.to.matches(''^.{10}T.{5}:.*(Z|[+-].{5})$'')
+                          || timestamp(self.from) < timestamp(self.to))'
+                x-kubernetes-validations:
+                - message: timeZone must be an IANA time zone, such as Asia/Tokyo
+                  rule: '!has(self.timeZone) || (!self.timeZone.contains('':'') && self.timeZone != ''Local'' && timestamp(''2000-01-01T00:00:00Z'').getHours(self.timeZone)
+                    >= 0)'
+              suspend:
+                description: 'Set to true and the operator starts no new runs. Default: `false`.'
+                type: boolean
+              checks:
+                description: What to check.
+                type: object
+                properties:
+                  statistics:
+                    description: Column summaries, the schema and the row count. On by default.
+                    type: object
+                    properties:
+                      enabled:
+                        description: 'Set to false to turn the check off. Default: `true`.'
+                        type: boolean
+                      every:
+                        description: 'How often this check runs. Default: `schedule.every`.'
+                        type: string
+                        pattern: ^[0-9]{1,5}(s|m|h|d|w)$
+                        maxLength: 6
+                        x-kubernetes-validations:
+                        - message: must be at most ten years
+                          rule: 'int(self.substring(0, size(self) - 1)) * (self.endsWith(''s'') ? 1 : self.endsWith(''m'')
+                            ? 60 : self.endsWith(''h'') ? 3600 : self.endsWith(''d'') ? 86400 : 604800) <= 3660 * 86400'
+                        - message: must be at least 1m
+                          rule: 'int(self.substring(0, size(self) - 1)) * (self.endsWith(''s'') ? 1 : self.endsWith(''m'')
+                            ? 60 : self.endsWith(''h'') ? 3600 : self.endsWith(''d'') ? 86400 : 604800) >= 60'
+                      window:
+                        description: 'How much data each run of this check covers. Default: its `every`, else the schedule''s.'
+                        type: string
+                        pattern: ^[0-9]{1,5}(s|m|h|d|w)$
+                        maxLength: 6
+                        x-kubernetes-validations:
+                        - message: must be at most ten years
+                          rule: 'int(self.substring(0, size(self) - 1)) * (self.endsWith(''s'') ? 1 : self.endsWith(''m'')
+                            ? 60 : self.endsWith(''h'') ? 3600 : self.endsWith(''d'') ? 86400 : 604800) <= 3660 * 86400'
+                        - message: must be at least 1m
+                          rule: 'int(self.substring(0, size(self) - 1)) * (self.endsWith(''s'') ? 1 : self.endsWith(''m'')
+                            ? 60 : self.endsWith(''h'') ? 3600 : self.endsWith(''d'') ? 86400 : 604800) >= 60'
+                      delay:
+                        description: 'How long this check waits after a window ends. Default: `schedule.delay`.'
+                        type: string
+                        pattern: ^[0-9]{1,5}(s|m|h|d|w)$
+                        maxLength: 6
+                        x-kubernetes-validations:
+                        - message: must be at most ten years
+                          rule: 'int(self.substring(0, size(self) - 1)) * (self.endsWith(''s'') ? 1 : self.endsWith(''m'')
+                            ? 60 : self.endsWith(''h'') ? 3600 : self.endsWith(''d'') ? 86400 : 604800) <= 3660 * 86400'
+                      minChange:
+                        description: The smallest change that matters, on the check's own scale.
+                        type: number
+                        minimum: 0
+                  drift:
+                    description: Changes in how columns are distributed. On by default.
+                    type: object
+                    properties:
+                      enabled:
+                        description: 'Set to false to turn the check off. Default: `true`.'
+                        type: boolean
+                      every:
+                        description: 'How often this check runs. Default: `schedule.every`.'
+                        type: string
+                        pattern: ^[0-9]{1,5}(s|m|h|d|w)$
+                        maxLength: 6
+                        x-kubernetes-validations:
+                        - message: must be at most ten years
+                          rule: 'int(self.substring(0, size(self) - 1)) * (self.endsWith(''s'') ? 1 : self.endsWith(''m'')
+                            ? 60 : self.endsWith(''h'') ? 3600 : self.endsWith(''d'') ? 86400 : 604800) <= 3660 * 86400'
+                        - message: must be at least 1m
+                          rule: 'int(self.substring(0, size(self) - 1)) * (self.endsWith(''s'') ? 1 : self.endsWith(''m'')
+                            ? 60 : self.endsWith(''h'') ? 3600 : self.endsWith(''d'') ? 86400 : 604800) >= 60'
+                      window:
+                        description: 'How much data each run of this check covers. Default: its `every`, else the schedule''s.'
+                        type: string
+                        pattern: ^[0-9]{1,5}(s|m|h|d|w)$
+                        maxLength: 6
+                        x-kubernetes-validations:
+                        - message: must be at most ten years
+                          rule: 'int(self.substring(0, size(self) - 1)) * (self.endsWith(''s'') ? 1 : self.endsWith(''m'')
+                            ? 60 : self.endsWith(''h'') ? 3600 : self.endsWith(''d'') ? 86400 : 604800) <= 3660 * 86400'
+                        - message: must be at least 1m
+                          rule: 'int(self.substring(0, size(self) - 1)) * (self.endsWith(''s'') ? 1 : self.endsWith(''m'')
+                            ? 60 : self.endsWith(''h'') ? 3600 : self.endsWith(''d'') ? 86400 : 604800) >= 60'
+                      delay:
+                        description: 'How long this check waits after a window ends. Default: `schedule.delay`.'
+                        type: string
+                        pattern: ^[0-9]{1,5}(s|m|h|d|w)$
+                        maxLength: 6
+                        x-kubernetes-validations:
+                        - message: must be at most ten years
+                          rule: 'int(self.substring(0, size(self) - 1)) * (self.endsWith(''s'') ? 1 : self.endsWith(''m'')
+                            ? 60 : self.endsWith(''h'') ? 3600 : self.endsWith(''d'') ? 86400 : 604800) <= 3660 * 86400'
+                      minChange:
+                        description: The smallest change that matters, on the check's own scale.
+                        type: number
+                        minimum: 0
+                      multivariate:
+                        description: 'Also test how columns move together, which finds a broken join. Default: `true`.'
+                        type: boolean
+                      max:
+                        description: Bounds for every column.
+                        type: object
+                        properties:
+                          ks:
+                            description: The Kolmogorov–Smirnov statistic, for numeric columns.
+                            type: number
+                            minimum: 0
+                            maximum: 1
+                          wasserstein:
+                            description: The Wasserstein distance in reference standard deviations, for numeric columns.
+                            type: number
+                            minimum: 0
+                          jensenShannon:
+                            description: The Jensen–Shannon distance, base 2.
+                            type: number
+                            minimum: 0
+                            maximum: 1
+                          psi:
+                            description: The population stability index.
+                            type: number
+                            minimum: 0
+                      features:
+                        description: Bounds for single columns, by name. Each replaces the same bound in `max`.
+                        type: object
+                        maxProperties: 5000
+                        additionalProperties:
+                          description: Distances above which a column alerts, whatever is usual.
+                          type: object
+                          properties:
+                            ks:
+                              description: The Kolmogorov–Smirnov statistic, for numeric columns.
+                              type: number
+                              minimum: 0
+                              maximum: 1
+                            wasserstein:
+                              description: The Wasserstein distance in reference standard deviations, for numeric columns.
+                              type: number
+                              minimum: 0
+                            jensenShannon:
+                              description: The Jensen–Shannon distance, base 2.
+                              type: number
+                              minimum: 0
+                              maximum: 1
+                            psi:
+                              description: The population stability index.
+                              type: number
+                              minimum: 0
+                  attribution:
+                    description: Changes in which features matter. On where there is a model.
+                    type: object
+                    properties:
+                      enabled:
+                        description: 'Set to false to turn the check off. Default: `true`.'
+                        type: boolean
+                      every:
+                        description: 'How often this check runs. Default: `schedule.every`.'
+                        type: string
+                        pattern: ^[0-9]{1,5}(s|m|h|d|w)$
+                        maxLength: 6
+                        x-kubernetes-validations:
+                        - message: must be at most ten years
+                          rule: 'int(self.substring(0, size(self) - 1)) * (self.endsWith(''s'') ? 1 : self.endsWith(''m'')
+                            ? 60 : self.endsWith(''h'') ? 3600 : self.endsWith(''d'') ? 86400 : 604800) <= 3660 * 86400'
+                        - message: must be at least 1m
+                          rule: 'int(self.substring(0, size(self) - 1)) * (self.endsWith(''s'') ? 1 : self.endsWith(''m'')
+                            ? 60 : self.endsWith(''h'') ? 3600 : self.endsWith(''d'') ? 86400 : 604800) >= 60'
+                      window:
+                        description: 'How much data each run of this check covers. Default: its `every`, else the schedule''s.'
+                        type: string
+                        pattern: ^[0-9]{1,5}(s|m|h|d|w)$
+                        maxLength: 6
+                        x-kubernetes-validations:
+                        - message: must be at most ten years
+                          rule: 'int(self.substring(0, size(self) - 1)) * (self.endsWith(''s'') ? 1 : self.endsWith(''m'')
+                            ? 60 : self.endsWith(''h'') ? 3600 : self.endsWith(''d'') ? 86400 : 604800) <= 3660 * 86400'
+                        - message: must be at least 1m
+                          rule: 'int(self.substring(0, size(self) - 1)) * (self.endsWith(''s'') ? 1 : self.endsWith(''m'')
+                            ? 60 : self.endsWith(''h'') ? 3600 : self.endsWith(''d'') ? 86400 : 604800) >= 60'
+                      delay:
+                        description: 'How long this check waits after a window ends. Default: `schedule.delay`.'
+                        type: string
+                        pattern: ^[0-9]{1,5}(s|m|h|d|w)$
+                        maxLength: 6
+                        x-kubernetes-validations:
+                        - message: must be at most ten years
+                          rule: 'int(self.substring(0, size(self) - 1)) * (self.endsWith(''s'') ? 1 : self.endsWith(''m'')
+                            ? 60 : self.endsWith(''h'') ? 3600 : self.endsWith(''d'') ? 86400 : 604800) <= 3660 * 86400'
+                      minChange:
+                        description: The smallest change that matters, on the check's own scale.
+                        type: number
+                        minimum: 0
+                      ndcgBelow:
+                        description: 'Alert when the nDCG of the feature ranking falls below this. Default: `0.9`.'
+                        type: number
+                        minimum: 0
+                        maximum: 1
+                      estimator:
+                        description: '`kernel` is the batched KernelSHAP; `shap` runs that library''s KernelExplainer. Default:
+                          `kernel`.'
+                        type: string
+                        enum:
+                        - kernel
+                        - shap
+                      rows:
+                        description: 'How many rows of each window are explained. Default: `1000`.'
+                        type: integer
+                        minimum: 10
+                        maximum: 100000
+                  performance:
+                    description: Realized and estimated model quality. On where there are a prediction and a label.
+                    type: object
+                    properties:
+                      enabled:
+                        description: 'Set to false to turn the check off. Default: `true`.'
+                        type: boolean
+                      every:
+                        description: 'How often this check runs. Default: `schedule.every`.'
+                        type: string
+                        pattern: ^[0-9]{1,5}(s|m|h|d|w)$
+                        maxLength: 6
+                        x-kubernetes-validations:
+                        - message: must be at most ten years
+                          rule: 'int(self.substring(0, size(self) - 1)) * (self.endsWith(''s'') ? 1 : self.endsWith(''m'')
+                            ? 60 : self.endsWith(''h'') ? 3600 : self.endsWith(''d'') ? 86400 : 604800) <= 3660 * 86400'
+                        - message: must be at least 1m
+                          rule: 'int(self.substring(0, size(self) - 1)) * (self.endsWith(''s'') ? 1 : self.endsWith(''m'')
+                            ? 60 : self.endsWith(''h'') ? 3600 : self.endsWith(''d'') ? 86400 : 604800) >= 60'
+                      window:
+                        description: 'How much data each run of this check covers. Default: its `every`, else the schedule''s.'
+                        type: string
+                        pattern: ^[0-9]{1,5}(s|m|h|d|w)$
+                        maxLength: 6
+                        x-kubernetes-validations:
+                        - message: must be at most ten years
+                          rule: 'int(self.substring(0, size(self) - 1)) * (self.endsWith(''s'') ? 1 : self.endsWith(''m'')
+                            ? 60 : self.endsWith(''h'') ? 3600 : self.endsWith(''d'') ? 86400 : 604800) <= 3660 * 86400'
+                        - message: must be at least 1m
+                          rule: 'int(self.substring(0, size(self) - 1)) * (self.endsWith(''s'') ? 1 : self.endsWith(''m'')
+                            ? 60 : self.endsWith(''h'') ? 3600 : self.endsWith(''d'') ? 86400 : 604800) >= 60'
+                      delay:
+                        description: 'How long this check waits after a window ends. Default: `schedule.delay`.'
+                        type: string
+                        pattern: ^[0-9]{1,5}(s|m|h|d|w)$
+                        maxLength: 6
+                        x-kubernetes-validations:
+                        - message: must be at most ten years
+                          rule: 'int(self.substring(0, size(self) - 1)) * (self.endsWith(''s'') ? 1 : self.endsWith(''m'')
+                            ? 60 : self.endsWith(''h'') ? 3600 : self.endsWith(''d'') ? 86400 : 604800) <= 3660 * 86400'
+                      minChange:
+                        description: The smallest change that matters, on the check's own scale.
+                        type: number
+                        minimum: 0
+                      threshold:
+                        description: 'The score from which a binary model''s row counts as positive. Default: 0.5.'
+                        type: number
+                      positiveClass:
+                        description: 'A binary model''s positive class, as text. Default: the model''s second class, else
+                          1, true or yes, else the class with the higher scores.'
+                        type: string
+                        minLength: 1
+                        maxLength: 256
+                      estimate:
+                        description: 'Set to false to report only what labels show. Default: `true`.'
+                        type: boolean
+                  kpi:
+                    description: Business figures.
+                    type: object
+                    required:
+                    - metrics
+                    properties:
+                      enabled:
+                        description: 'Set to false to turn the check off. Default: `true`.'
+                        type: boolean
+                      every:
+                        description: 'How often this check runs. Default: `schedule.every`.'
+                        type: string
+                        pattern: ^[0-9]{1,5}(s|m|h|d|w)$
+                        maxLength: 6
+                        x-kubernetes-validations:
+                        - message: must be at most ten years
+                          rule: 'int(self.substring(0, size(self) - 1)) * (self.endsWith(''s'') ? 1 : self.endsWith(''m'')
+                            ? 60 : self.endsWith(''h'') ? 3600 : self.endsWith(''d'') ? 86400 : 604800) <= 3660 * 86400'
+                        - message: must be at least 1m
+                          rule: 'int(self.substring(0, size(self) - 1)) * (self.endsWith(''s'') ? 1 : self.endsWith(''m'')
+                            ? 60 : self.endsWith(''h'') ? 3600 : self.endsWith(''d'') ? 86400 : 604800) >= 60'
+                      window:
+                        description: 'How much data each run of this check covers. Default: its `every`, else the schedule''s.'
+                        type: string
+                        pattern: ^[0-9]{1,5}(s|m|h|d|w)$
+                        maxLength: 6
+                        x-kubernetes-validations:
+                        - message: must be at most ten years
+                          rule: 'int(self.substring(0, size(self) - 1)) * (self.endsWith(''s'') ? 1 : self.endsWith(''m'')
+                            ? 60 : self.endsWith(''h'') ? 3600 : self.endsWith(''d'') ? 86400 : 604800) <= 3660 * 86400'
+                        - message: must be at least 1m
+                          rule: 'int(self.substring(0, size(self) - 1)) * (self.endsWith(''s'') ? 1 : self.endsWith(''m'')
+                            ? 60 : self.endsWith(''h'') ? 3600 : self.endsWith(''d'') ? 86400 : 604800) >= 60'
+                      delay:
+                        description: 'How long this check waits after a window ends. Default: `schedule.delay`.'
+                        type: string
+                        pattern: ^[0-9]{1,5}(s|m|h|d|w)$
+                        maxLength: 6
+                        x-kubernetes-validations:
+                        - message: must be at most ten years
+                          rule: 'int(self.substring(0, size(self) - 1)) * (self.endsWith(''s'') ? 1 : self.endsWith(''m'')
+                            ? 60 : self.endsWith(''h'') ? 3600 : self.endsWith(''d'') ? 86400 : 604800) <= 3660 * 86400'
+                      minChange:
+                        description: The smallest change that matters, on the check's own scale.
+                        type: number
+                        minimum: 0
+                      metrics:
+                        description: The figures to collect.
+                        type: array
+                        minItems: 1
+                        maxItems: 100
+                        items:
+                          description: One business figure.
+                          type: object
+                          required:
+                          - name
+                          properties:
+                            name:
+                              description: The value of the `kpi` label.
+                              type: string
+                              minLength: 1
+                              maxLength: 256
+                            expression:
+                              description: One SQL aggregate over the window's rows and labels, such as `avg(converted)`.
+                              type: string
+                              minLength: 1
+                              maxLength: 16384
+                            source:
+                              description: Another source, whose `query` gives the value.
+                              type: object
+                              required:
+                              - uri
+                              properties:
+                                query:
+                                  description: SQL that runs before windowing. It may use `:start` and `:end`. Over files,
+                                    the table is `source`.
+                                  type: string
+                                  minLength: 1
+                                  maxLength: 16384
+                                partition:
+                                  description: How folders map to time, such as `dt=%Y-%m-%d/hour=%H`, so that others are
+                                    not opened.
+                                  type: string
+                                  minLength: 1
+                                  maxLength: 256
+                                format:
+                                  description: How to read the files.
+                                  type: object
+                                  properties:
+                                    type:
+                                      description: 'The kind of file. Default: by its name.'
+                                      type: string
+                                      enum:
+                                      - parquet
+                                      - csv
+                                      - json
+                                      - xlsx
+                                    delimiter:
+                                      description: What separates the fields of a CSV file.
+                                      type: string
+                                      minLength: 1
+                                      maxLength: 4
+                                    decimal:
+                                      description: The decimal mark of numbers written as text.
+                                      type: string
+                                      enum:
+                                      - .
+                                      - ','
+                                    dateFormat:
+                                      description: How timestamps are written, in strptime codes such as `%d/%m/%Y`.
+                                      type: string
+                                      minLength: 1
+                                      maxLength: 256
+                                    encoding:
+                                      description: 'The text encoding. Default: UTF-8.'
+                                      type: string
+                                      minLength: 1
+                                      maxLength: 256
+                                    header:
+                                      description: Whether a row names the columns.
+                                      type: boolean
+                                    sheet:
+                                      description: The sheet of a workbook.
+                                      type: string
+                                      minLength: 1
+                                      maxLength: 256
+                                    nullValues:
+                                      description: Cell texts that stand for a missing value.
+                                      type: array
+                                      maxItems: 32
+                                      items:
+                                        type: string
+                                uri:
+                                  description: A file, folder or glob, local or at any fsspec URL, or a SQLAlchemy URL. `${NAME}`
+                                    comes from the environment.
+                                  type: string
+                                  minLength: 1
+                                  maxLength: 2048
+                              x-kubernetes-validations:
+                              - fieldPath: .uri
+                                message: a relative path means nothing in a cluster; give a URL, or an absolute path on a
+                                  volume
+                                rule: '!has(self.uri) || (self.uri.matches(r''^sqlite(\+\w+)?:///.'') ? self.uri.matches(r''^sqlite(\+\w+)?:///(/|\$\{|[A-Za-z][\w+.-]*:(/|\\|:)|databricks(-uc)?$)'')
+                                  : self.uri.matches(r''^(/|\$\{|[A-Za-z][\w+.-]*:(/|\\|:)|databricks(-uc)?$)''))'
+                            min:
+                              description: Alert below this value. With neither `min` nor `max`, the reference gives a band.
+                              type: number
+                            max:
+                              description: Alert above this value.
+                              type: number
+                            direction:
+                              description: 'Which side of the learned band alerts. Default: `both`.'
+                              type: string
+                              enum:
+                              - down
+                              - up
+                              - both
+                  outliers:
+                    description: Rows outside what the model was trained on.
+                    type: object
+                    properties:
+                      enabled:
+                        description: 'Set to false to turn the check off. Default: `true`.'
+                        type: boolean
+                      every:
+                        description: 'How often this check runs. Default: `schedule.every`.'
+                        type: string
+                        pattern: ^[0-9]{1,5}(s|m|h|d|w)$
+                        maxLength: 6
+                        x-kubernetes-validations:
+                        - message: must be at most ten years
+                          rule: 'int(self.substring(0, size(self) - 1)) * (self.endsWith(''s'') ? 1 : self.endsWith(''m'')
+                            ? 60 : self.endsWith(''h'') ? 3600 : self.endsWith(''d'') ? 86400 : 604800) <= 3660 * 86400'
+                        - message: must be at least 1m
+                          rule: 'int(self.substring(0, size(self) - 1)) * (self.endsWith(''s'') ? 1 : self.endsWith(''m'')
+                            ? 60 : self.endsWith(''h'') ? 3600 : self.endsWith(''d'') ? 86400 : 604800) >= 60'
+                      window:
+                        description: 'How much data each run of this check covers. Default: its `every`, else the schedule''s.'
+                        type: string
+                        pattern: ^[0-9]{1,5}(s|m|h|d|w)$
+                        maxLength: 6
+                        x-kubernetes-validations:
+                        - message: must be at most ten years
+                          rule: 'int(self.substring(0, size(self) - 1)) * (self.endsWith(''s'') ? 1 : self.endsWith(''m'')
+                            ? 60 : self.endsWith(''h'') ? 3600 : self.endsWith(''d'') ? 86400 : 604800) <= 3660 * 86400'
+                        - message: must be at least 1m
+                          rule: 'int(self.substring(0, size(self) - 1)) * (self.endsWith(''s'') ? 1 : self.endsWith(''m'')
+                            ? 60 : self.endsWith(''h'') ? 3600 : self.endsWith(''d'') ? 86400 : 604800) >= 60'
+                      delay:
+                        description: 'How long this check waits after a window ends. Default: `schedule.delay`.'
+                        type: string
+                        pattern: ^[0-9]{1,5}(s|m|h|d|w)$
+                        maxLength: 6
+                        x-kubernetes-validations:
+                        - message: must be at most ten years
+                          rule: 'int(self.substring(0, size(self) - 1)) * (self.endsWith(''s'') ? 1 : self.endsWith(''m'')
+                            ? 60 : self.endsWith(''h'') ? 3600 : self.endsWith(''d'') ? 86400 : 604800) <= 3660 * 86400'
+                      minChange:
+                        description: The smallest change that matters, on the check's own scale.
+                        type: number
+                        minimum: 0
+                      method:
+                        description: 'How rows are scored. `auto` combines `knn` and `iforest`. Default: `auto`.'
+                        type: string
+                        enum:
+                        - auto
+                        - knn
+                        - lof
+                        - ocsvm
+                        - iforest
+                        - gaussian
+                        - multivariate-gaussian
+                        - pca
+                      top:
+                        description: 'How many of the strangest rows a result lists. Default: `20`.'
+                        type: integer
+                        minimum: 0
+                        maximum: 20000
+                      neighbors:
+                        description: 'How many nearest reference rows `auto`, `knn` and `lof` look at. Default: `5`.'
+                        type: integer
+                        minimum: 1
+                        maximum: 200
+                      nu:
+                        description: 'The share of reference rows that `ocsvm` may leave outside its boundary. Default: `0.1`.'
+                        type: number
+                        minimum: 0
+                        exclusiveMinimum: true
+                        maximum: 1
+                        exclusiveMaximum: true
+                      quantile:
+                        description: 'The share of reference rows that the threshold keeps inside. Default: `0.997`.'
+                        type: number
+                        minimum: 0.5
+                        maximum: 1
+                      threshold:
+                        description: '`native` takes scikit-learn''s own cut-off for `lof`, `ocsvm` or `iforest`. Default:
+                          `quantile`.'
+                        type: string
+                        enum:
+                        - quantile
+                        - native
+                      anomalyLabel:
+                        description: A column that is 1 or true for known anomalies. The domain is then learned from the other
+                          rows, and the threshold is the one with the best F1.
+                        type: string
+                        minLength: 1
+                        maxLength: 256
+                  text:
+                    description: Text items that do not belong in their group.
+                    type: object
+                    required:
+                    - column
+                    properties:
+                      enabled:
+                        description: 'Set to false to turn the check off. Default: `true`.'
+                        type: boolean
+                      every:
+                        description: 'How often this check runs. Default: `schedule.every`.'
+                        type: string
+                        pattern: ^[0-9]{1,5}(s|m|h|d|w)$
+                        maxLength: 6
+                        x-kubernetes-validations:
+                        - message: must be at most ten years
+                          rule: 'int(self.substring(0, size(self) - 1)) * (self.endsWith(''s'') ? 1 : self.endsWith(''m'')
+                            ? 60 : self.endsWith(''h'') ? 3600 : self.endsWith(''d'') ? 86400 : 604800) <= 3660 * 86400'
+                        - message: must be at least 1m
+                          rule: 'int(self.substring(0, size(self) - 1)) * (self.endsWith(''s'') ? 1 : self.endsWith(''m'')
+                            ? 60 : self.endsWith(''h'') ? 3600 : self.endsWith(''d'') ? 86400 : 604800) >= 60'
+                      window:
+                        description: 'How much data each run of this check covers. Default: its `every`, else the schedule''s.'
+                        type: string
+                        pattern: ^[0-9]{1,5}(s|m|h|d|w)$
+                        maxLength: 6
+                        x-kubernetes-validations:
+                        - message: must be at most ten years
+                          rule: 'int(self.substring(0, size(self) - 1)) * (self.endsWith(''s'') ? 1 : self.endsWith(''m'')
+                            ? 60 : self.endsWith(''h'') ? 3600 : self.endsWith(''d'') ? 86400 : 604800) <= 3660 * 86400'
+                        - message: must be at least 1m
+                          rule: 'int(self.substring(0, size(self) - 1)) * (self.endsWith(''s'') ? 1 : self.endsWith(''m'')
+                            ? 60 : self.endsWith(''h'') ? 3600 : self.endsWith(''d'') ? 86400 : 604800) >= 60'
+                      delay:
+                        description: 'How long this check waits after a window ends. Default: `schedule.delay`.'
+                        type: string
+                        pattern: ^[0-9]{1,5}(s|m|h|d|w)$
+                        maxLength: 6
+                        x-kubernetes-validations:
+                        - message: must be at most ten years
+                          rule: 'int(self.substring(0, size(self) - 1)) * (self.endsWith(''s'') ? 1 : self.endsWith(''m'')
+                            ? 60 : self.endsWith(''h'') ? 3600 : self.endsWith(''d'') ? 86400 : 604800) <= 3660 * 86400'
+                      minChange:
+                        description: The smallest change that matters, on the check's own scale.
+                        type: number
+                        minimum: 0
+                      column:
+                        description: The column that holds the texts.
+                        type: string
+                        minLength: 1
+                        maxLength: 256
+                      groupBy:
+                        description: 'The column whose values are the groups. Default: all texts are one group.'
+                        type: string
+                        minLength: 1
+                        maxLength: 256
+                      embedding:
+                        description: Where each text's vector comes from.
+                        type: object
+                        properties:
+                          column:
+                            description: A column that already holds the vectors, as lists of numbers.
+                            type: string
+                            minLength: 1
+                            maxLength: 256
+                          baseUrl:
+                            description: An OpenAI-compatible server that computes them. Every text is sent to it.
+                            type: string
+                            minLength: 1
+                            maxLength: 2048
+                          model:
+                            description: With `baseUrl`, the server's model. Without, an ONNX encoder on the Hugging Face
+                              hub.
+                            type: string
+                            minLength: 1
+                            maxLength: 2048
+                          path:
+                            description: A folder with an encoder's `tokenizer.json` and `onnx/model.onnx`, for offline use.
+                            type: string
+                            minLength: 1
+                            maxLength: 2048
+                          apiKeyEnv:
+                            description: 'The environment variable with the server''s key. Default: `OPENAI_API_KEY`, if it
+                              is set.'
+                            type: string
+                            pattern: ^[A-Za-z_][A-Za-z0-9_]*$
+                            maxLength: 128
+                      review:
+                        description: A language model that confirms or rejects the flagged items.
+                        type: object
+                        required:
+                        - baseUrl
+                        - model
+                        properties:
+                          baseUrl:
+                            description: An OpenAI-compatible server. Flagged texts and a few typical ones are sent to it.
+                            type: string
+                            minLength: 1
+                            maxLength: 2048
+                          model:
+                            description: The server's model. It must be able to call tools.
+                            type: string
+                            minLength: 1
+                            maxLength: 256
+                          context:
+                            description: What the reviewer should know about the groups, and about what counts as misplaced.
+                            type: string
+                            maxLength: 4096
+                          examples:
+                            description: Past decisions for the reviewer to follow, one sentence each.
+                            type: array
+                            maxItems: 20
+                            items:
+                              type: string
+                              minLength: 1
+                              maxLength: 1024
+                          apiKeyEnv:
+                            description: 'The environment variable with the server''s key. Default: `OPENAI_API_KEY`, if it
+                              is set.'
+                            type: string
+                            pattern: ^[A-Za-z_][A-Za-z0-9_]*$
+                            maxLength: 128
+                          maxCalls:
+                            description: 'The most questions asked for one window. Flags beyond them stand, unreviewed. Default:
+                              `20`.'
+                            type: integer
+                            minimum: 1
+                            maximum: 1000
+                          timeout:
+                            description: 'How long to wait for one answer. Default: `60s`.'
+                            type: string
+                            pattern: ^[0-9]{1,5}(s|m|h|d|w)$
+                            maxLength: 6
+                            x-kubernetes-validations:
+                            - message: must be at most ten years
+                              rule: 'int(self.substring(0, size(self) - 1)) * (self.endsWith(''s'') ? 1 : self.endsWith(''m'')
+                                ? 60 : self.endsWith(''h'') ? 3600 : self.endsWith(''d'') ? 86400 : 604800) <= 3660 * 86400'
+                      top:
+                        description: 'How many of the strangest items a result lists. Default: `20`.'
+                        type: integer
+                        minimum: 0
+                        maximum: 20000
+              alerts:
+                description: How findings become alerts.
+                type: object
+                properties:
+                  falseAlarmRate:
+                    description: 'The chance of a false alert in a window, shared by all checks, features and segments. Default:
+                      `0.01`.'
+                    type: number
+                    maximum: 0.5
+                    minimum: 0
+                    exclusiveMinimum: true
+                  after:
+                    description: 'How many windows in a row a finding must last before its alert fires. Default: `1`.'
+                    type: integer
+                    minimum: 1
+                    maximum: 100
+                  labels:
+                    description: Labels for Alertmanager to route by.
+                    type: object
+                    maxProperties: 16
+                    additionalProperties:
+                      type: string
+                      minLength: 1
+                      maxLength: 256
+                  accepted:
+                    description: Changes that are the new normal.
+                    type: array
+                    maxItems: 50
+                    items:
+                      description: A change that is the new normal.
+                      type: object
+                      required:
+                      - from
+                      - to
+                      - feature
+                      properties:
+                        from:
+                          description: When it starts.
+                          type: string
+                          pattern: ^[0-9]{4}-[0-9]{2}-[0-9]{2}([T ][0-9]{2}:[0-9]{2}(:[0-9]{2}(\.[0-9]{1,6})?)?(Z|[+-][0-9]{2}:[0-9]{2})?)?$
+                          maxLength: 32
+                          x-kubernetes-validations:
+                          - message: must be on the calendar, between the years 1900 and 2200
+                            rule: 'self >= ''1900'' && self < ''2201'' && timestamp(self.substring(0, 10) + ''T'' + (size(self)
+                              > 10 ? self.substring(11, 16) : ''00:00'') + '':00Z'').getFullYear() > 0'
+                        to:
+                          description: When it ends, exclusive.
+                          type: string
+                          pattern: ^[0-9]{4}-[0-9]{2}-[0-9]{2}([T ][0-9]{2}:[0-9]{2}(:[0-9]{2}(\.[0-9]{1,6})?)?(Z|[+-][0-9]{2}:[0-9]{2})?)?$
+                          maxLength: 32
+                          x-kubernetes-validations:
+                          - message: must be on the calendar, between the years 1900 and 2200
+                            rule: 'self >= ''1900'' && self < ''2201'' && timestamp(self.substring(0, 10) + ''T'' + (size(self)
+                              > 10 ? self.substring(11, 16) : ''00:00'') + '':00Z'').getFullYear() > 0'
+                        feature:
+                          description: From `from` on, this feature is compared with this stretch of `current`.
+                          type: string
+                          minLength: 1
+                          maxLength: 256
+                        reason:
+                          description: Why it was accepted; results repeat it.
+                          type: string
+                          minLength: 1
+                          maxLength: 256
+                      x-kubernetes-validations:
+                      - message: from must be before to, which is exclusive
+                        rule: '!has(self.from) || !has(self.to) || (self.from.matches(''^.{10}(T[0-9:.]+)?$'') && self.to.matches(''^.{10}(T[0-9:.]+)?$'')
+                          ? self.from < self.to : !self.from.matches(''^.{10}T.{5}:.*(Z|[+-].{5})$'') || !self.to.matches(''^.{10}T.{5}:.*(Z|[+-].{5})$'')
+                          || timestamp(self.from) < timestamp(self.to))'
+                x-kubernetes-validations:
+                - fieldPath: .labels
+                  message: a label's name is a letter, then letters, digits and underscores
+                  rule: '!has(self.labels) || self.labels.all(name, name.matches(''^[a-zA-Z][a-zA-Z0-9_]{0,62}$''))'
+                - fieldPath: .labels
+                  message: 'these labels belong to driftgauge or Prometheus: namespace, monitor, check, reason, status, message,
+                    model, version, feature, segment, kpi, metric, domain, group, rank, alertname, alertstate, instance, job,
+                    le, quantile, pod, container, endpoint, service, prometheus, exported_namespace'
+                  rule: '!has(self.labels) || self.labels.all(name, !(name in [''namespace'', ''monitor'', ''check'', ''reason'',
+                    ''status'', ''message'', ''model'', ''version'', ''feature'', ''segment'', ''kpi'', ''metric'', ''domain'',
+                    ''group'', ''rank'', ''alertname'', ''alertstate'', ''instance'', ''job'', ''le'', ''quantile'', ''pod'',
+                    ''container'', ''endpoint'', ''service'', ''prometheus'', ''exported_namespace'']))'
+              store:
+                description: Where results and baselines are kept.
+                type: object
+                properties:
+                  uri:
+                    description: A folder, local or at any fsspec URL. Paths under it include the namespace and name.
+                    type: string
+                    minLength: 1
+                    maxLength: 2048
+                  mlflowExperiment:
+                    description: An MLflow experiment that also gets the results, as metrics by window.
+                    type: string
+                    minLength: 1
+                    maxLength: 256
+                x-kubernetes-validations:
+                - fieldPath: .uri
+                  message: a relative path means nothing in a cluster; give a URL, or an absolute path on a volume
+                  rule: '!has(self.uri) || (self.uri.matches(r''^sqlite(\+\w+)?:///.'') ? self.uri.matches(r''^sqlite(\+\w+)?:///(/|\$\{|[A-Za-z][\w+.-]*:(/|\\|:)|databricks(-uc)?$)'')
+                    : self.uri.matches(r''^(/|\$\{|[A-Za-z][\w+.-]*:(/|\\|:)|databricks(-uc)?$)''))'
+              engine:
+                description: Where the scan runs.
+                type: object
+                properties:
+                  spark:
+                    description: Spread the scan of Parquet files over Spark.
+                    type: object
+                    properties:
+                      remote:
+                        description: 'A Spark Connect URL, such as `sc://spark:15002`. Default: a local session.'
+                        type: string
+                        minLength: 1
+                        maxLength: 2048
+              job:
+                description: The pods that run the checks in a cluster.
+                type: object
+                properties:
+                  image:
+                    description: 'The image to run: the operator''s, or one built from it with the model''s own packages.'
+                    type: string
+                    pattern: ^\S+$
+                    maxLength: 512
+                  env:
+                    description: Environment variables.
+                    type: array
+                    maxItems: 64
+                    items:
+                      description: An environment variable.
+                      type: object
+                      required:
+                      - name
+                      properties:
+                        name:
+                          description: The variable's name.
+                          type: string
+                          minLength: 1
+                          maxLength: 256
+                        value:
+                          description: Its value. Anyone who can read the monitor sees it, so keep credentials in a Secret.
+                          type: string
+                          maxLength: 4096
+                        valueFrom:
+                          description: Where its value comes from.
+                          type: object
+                          properties:
+                            secretKeyRef:
+                              description: A key of a Secret.
+                              type: object
+                              required:
+                              - name
+                              - key
+                              properties:
+                                name:
+                                  description: The object's name.
+                                  type: string
+                                  pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
+                                  maxLength: 253
+                                optional:
+                                  description: Whether the pod may start without it.
+                                  type: boolean
+                                key:
+                                  description: The key to read.
+                                  type: string
+                                  minLength: 1
+                                  maxLength: 256
+                            configMapKeyRef:
+                              description: A key of a ConfigMap.
+                              type: object
+                              required:
+                              - name
+                              - key
+                              properties:
+                                name:
+                                  description: The object's name.
+                                  type: string
+                                  pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
+                                  maxLength: 253
+                                optional:
+                                  description: Whether the pod may start without it.
+                                  type: boolean
+                                key:
+                                  description: The key to read.
+                                  type: string
+                                  minLength: 1
+                                  maxLength: 256
+                            fieldRef:
+                              description: A field of the pod.
+                              type: object
+                              required:
+                              - fieldPath
+                              properties:
+                                fieldPath:
+                                  description: The field, such as `metadata.namespace`.
+                                  type: string
+                                  minLength: 1
+                                  maxLength: 256
+                          x-kubernetes-validations:
+                          - message: set exactly one of secretKeyRef, configMapKeyRef, fieldRef
+                            rule: '[has(self.secretKeyRef), has(self.configMapKeyRef), has(self.fieldRef)].exists_one(given,
+                              given)'
+                      x-kubernetes-validations:
+                      - message: value cannot be combined with valueFrom
+                        rule: '!(has(self.value) && has(self.valueFrom))'
+                  envFrom:
+                    description: Secrets and ConfigMaps whose keys all become environment variables.
+                    type: array
+                    maxItems: 16
+                    items:
+                      description: An object whose keys all become environment variables.
+                      type: object
+                      properties:
+                        prefix:
+                          description: What to put before each key.
+                          type: string
+                          minLength: 1
+                          maxLength: 256
+                        secretRef:
+                          description: A Secret.
+                          type: object
+                          required:
+                          - name
+                          properties:
+                            name:
+                              description: The object's name.
+                              type: string
+                              pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
+                              maxLength: 253
+                            optional:
+                              description: Whether the pod may start without it.
+                              type: boolean
+                        configMapRef:
+                          description: A ConfigMap.
+                          type: object
+                          required:
+                          - name
+                          properties:
+                            name:
+                              description: The object's name.
+                              type: string
+                              pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
+                              maxLength: 253
+                            optional:
+                              description: Whether the pod may start without it.
+                              type: boolean
+                      x-kubernetes-validations:
+                      - message: set exactly one of secretRef, configMapRef
+                        rule: '[has(self.secretRef), has(self.configMapRef)].exists_one(given, given)'
+                  volumes:
+                    description: 'Volumes: configMap, secret, emptyDir or persistentVolumeClaim.'
+                    type: array
+                    maxItems: 16
+                    items:
+                      description: A volume of the pod.
+                      type: object
+                      required:
+                      - name
+                      properties:
+                        name:
+                          description: How `volumeMounts` names it.
+                          type: string
+                          pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
+                          maxLength: 63
+                        configMap:
+                          description: A ConfigMap as files.
+                          type: object
+                          required:
+                          - name
+                          properties:
+                            items:
+                              description: 'The keys to mount. Default: all, each under its own name.'
+                              type: array
+                              maxItems: 32
+                              items:
+                                description: A key and the file that it becomes.
+                                type: object
+                                required:
+                                - key
+                                - path
+                                properties:
+                                  key:
+                                    description: The key.
+                                    type: string
+                                    minLength: 1
+                                    maxLength: 256
+                                  path:
+                                    description: The file, relative to the volume.
+                                    type: string
+                                    minLength: 1
+                                    maxLength: 1024
+                                  mode:
+                                    description: The file's permission bits.
+                                    type: integer
+                                    minimum: 0
+                                    maximum: 511
+                            defaultMode:
+                              description: The files' permission bits.
+                              type: integer
+                              minimum: 0
+                              maximum: 511
+                            optional:
+                              description: Whether the pod may start without the object.
+                              type: boolean
+                            name:
+                              description: The ConfigMap's name.
+                              type: string
+                              pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
+                              maxLength: 253
+                        secret:
+                          description: A Secret as files.
+                          type: object
+                          required:
+                          - secretName
+                          properties:
+                            items:
+                              description: 'The keys to mount. Default: all, each under its own name.'
+                              type: array
+                              maxItems: 32
+                              items:
+                                description: A key and the file that it becomes.
+                                type: object
+                                required:
+                                - key
+                                - path
+                                properties:
+                                  key:
+                                    description: The key.
+                                    type: string
+                                    minLength: 1
+                                    maxLength: 256
+                                  path:
+                                    description: The file, relative to the volume.
+                                    type: string
+                                    minLength: 1
+                                    maxLength: 1024
+                                  mode:
+                                    description: The file's permission bits.
+                                    type: integer
+                                    minimum: 0
+                                    maximum: 511
+                            defaultMode:
+                              description: The files' permission bits.
+                              type: integer
+                              minimum: 0
+                              maximum: 511
+                            optional:
+                              description: Whether the pod may start without the object.
+                              type: boolean
+                            secretName:
+                              description: The Secret's name.
+                              type: string
+                              pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
+                              maxLength: 253
+                        emptyDir:
+                          description: Scratch space that lasts as long as the pod.
+                          type: object
+                          properties:
+                            medium:
+                              description: '`Memory`, or empty for the node''s disk.'
+                              type: string
+                              enum:
+                              - ''
+                              - Memory
+                            sizeLimit:
+                              description: The most that it may hold, such as `10Gi`.
+                              x-kubernetes-int-or-string: true
+                              pattern: ^([0-9]+(\.[0-9]*)?|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?[0-9]+)?$
+                              minimum: 0
+                              maxLength: 32
+                        persistentVolumeClaim:
+                          description: A PersistentVolumeClaim.
+                          type: object
+                          required:
+                          - claimName
+                          properties:
+                            claimName:
+                              description: The claim's name.
+                              type: string
+                              pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
+                              maxLength: 253
+                            readOnly:
+                              description: Whether every mount of it is read-only.
+                              type: boolean
+                      x-kubernetes-validations:
+                      - message: set exactly one of configMap, secret, emptyDir, persistentVolumeClaim
+                        rule: '[has(self.configMap), has(self.secret), has(self.emptyDir), has(self.persistentVolumeClaim)].exists_one(given,
+                          given)'
+                  volumeMounts:
+                    description: Where the volumes appear in the container.
+                    type: array
+                    maxItems: 32
+                    items:
+                      description: Where a volume appears in the container.
+                      type: object
+                      required:
+                      - name
+                      - mountPath
+                      properties:
+                        name:
+                          description: The volume.
+                          type: string
+                          pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
+                          maxLength: 63
+                        mountPath:
+                          description: The path in the container.
+                          type: string
+                          minLength: 1
+                          maxLength: 1024
+                        subPath:
+                          description: 'The part of the volume to mount. Default: all of it.'
+                          type: string
+                          minLength: 1
+                          maxLength: 1024
+                        readOnly:
+                          description: Whether the mount is read-only.
+                          type: boolean
+                  resources:
+                    description: The container's CPU, memory and other resources.
+                    type: object
+                    properties:
+                      requests:
+                        description: 'What the scheduler sets aside, such as `{cpu: 500m, memory: 1Gi}`.'
+                        type: object
+                        maxProperties: 16
+                        additionalProperties:
+                          x-kubernetes-int-or-string: true
+                          pattern: ^([0-9]+(\.[0-9]*)?|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?[0-9]+)?$
+                          minimum: 0
+                          maxLength: 32
+                      limits:
+                        description: The most that the container may use.
+                        type: object
+                        maxProperties: 16
+                        additionalProperties:
+                          x-kubernetes-int-or-string: true
+                          pattern: ^([0-9]+(\.[0-9]*)?|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?[0-9]+)?$
+                          minimum: 0
+                          maxLength: 32
+                  serviceAccountName:
+                    description: The service account that the pod runs as, such as one bound to a cloud role.
+                    type: string
+                    pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
+                    maxLength: 253
+                  nodeSelector:
+                    description: Labels that the pod's node must have.
+                    type: object
+                    maxProperties: 16
+                    additionalProperties:
+                      type: string
+                      maxLength: 63
+                  tolerations:
+                    description: Taints that the pod may be scheduled beside.
+                    type: array
+                    maxItems: 16
+                    items:
+                      description: A taint that the pod may be scheduled beside.
+                      type: object
+                      properties:
+                        key:
+                          description: 'The taint''s key. Default: any.'
+                          type: string
+                          minLength: 1
+                          maxLength: 256
+                        operator:
+                          description: 'How the value is matched. Default: `Equal`.'
+                          type: string
+                          enum:
+                          - Exists
+                          - Equal
+                        value:
+                          description: The taint's value.
+                          type: string
+                          maxLength: 63
+                        effect:
+                          description: 'The taint''s effect. Default: any.'
+                          type: string
+                          enum:
+                          - NoSchedule
+                          - PreferNoSchedule
+                          - NoExecute
+                        tolerationSeconds:
+                          description: 'How long the pod stays after a `NoExecute` taint appears. Default: for ever.'
+                          type: integer
+                  timeout:
+                    description: How long a Job may take before it is stopped, such as `30m`.
+                    type: string
+                    pattern: ^[0-9]{1,5}(s|m|h|d|w)$
+                    maxLength: 6
+                    x-kubernetes-validations:
+                    - message: must be at most ten years
+                      rule: 'int(self.substring(0, size(self) - 1)) * (self.endsWith(''s'') ? 1 : self.endsWith(''m'') ? 60
+                        : self.endsWith(''h'') ? 3600 : self.endsWith(''d'') ? 86400 : 604800) <= 3660 * 86400'
+            x-kubernetes-validations:
+            - message: data.reference.artifact needs model
+              rule: '!((has(self.data) && has(self.data.reference) && has(self.data.reference.artifact))) || has(self.model)'
+            - message: data.reference.from needs columns.timestamp
+              rule: '!(((has(self.data) && has(self.data.reference) && has(self.data.reference.from)) || (has(self.data) &&
+                has(self.data.reference) && has(self.data.reference.to)))) || (has(self.columns) && has(self.columns.timestamp))'
+            - message: data.labels needs columns.id
+              rule: '!((has(self.data) && has(self.data.labels))) || (has(self.columns) && has(self.columns.id))'
+            - message: data.labels needs columns.label
+              rule: '!((has(self.data) && has(self.data.labels))) || (has(self.columns) && has(self.columns.label))'
+            - message: schedule.events needs columns.timestamp
+              rule: '!(((has(self.schedule) && has(self.schedule.events)) && size(self.schedule.events) > 0)) || (has(self.columns)
+                && has(self.columns.timestamp))'
+            - message: alerts.accepted needs columns.timestamp
+              rule: '!(((has(self.alerts) && has(self.alerts.accepted)) && size(self.alerts.accepted) > 0)) || (has(self.columns)
+                && has(self.columns.timestamp))'
+            - message: 'task: ranking needs columns.group'
+              rule: '!(has(self.task) && self.task == ''ranking'') || (has(self.columns) && has(self.columns.group))'
+            - message: checks.attribution needs model
+              rule: '!(((has(self.checks) && has(self.checks.attribution)) && (!has(self.checks.attribution.enabled) || self.checks.attribution.enabled)))
+                || has(self.model)'
+            - message: checks.performance needs columns.label
+              rule: '!(((has(self.checks) && has(self.checks.performance)) && (!has(self.checks.performance.enabled) || self.checks.performance.enabled)))
+                || (has(self.columns) && has(self.columns.label))'
+            - message: checks.performance needs columns.prediction
+              rule: '!(((has(self.checks) && has(self.checks.performance)) && (!has(self.checks.performance.enabled) || self.checks.performance.enabled)))
+                || ((has(self.columns) && has(self.columns.prediction)) || has(self.model))'
+            - message: a monitor with the default checks needs data.reference
+              rule: '!(!(((has(self.checks) && has(self.checks.statistics)) && (!has(self.checks.statistics.enabled) || self.checks.statistics.enabled))
+                || ((has(self.checks) && has(self.checks.drift)) && (!has(self.checks.drift.enabled) || self.checks.drift.enabled))
+                || ((has(self.checks) && has(self.checks.attribution)) && (!has(self.checks.attribution.enabled) || self.checks.attribution.enabled))
+                || ((has(self.checks) && has(self.checks.performance)) && (!has(self.checks.performance.enabled) || self.checks.performance.enabled))
+                || ((has(self.checks) && has(self.checks.kpi)) && (!has(self.checks.kpi.enabled) || self.checks.kpi.enabled))
+                || ((has(self.checks) && has(self.checks.outliers)) && (!has(self.checks.outliers.enabled) || self.checks.outliers.enabled))
+                || ((has(self.checks) && has(self.checks.text)) && (!has(self.checks.text.enabled) || self.checks.text.enabled))))
+                || (has(self.data) && has(self.data.reference))'
+            - message: checks.statistics needs data.reference
+              rule: '!(((has(self.checks) && has(self.checks.statistics)) && (!has(self.checks.statistics.enabled) || self.checks.statistics.enabled)))
+                || (has(self.data) && has(self.data.reference))'
+            - message: checks.drift needs data.reference
+              rule: '!(((has(self.checks) && has(self.checks.drift)) && (!has(self.checks.drift.enabled) || self.checks.drift.enabled)))
+                || (has(self.data) && has(self.data.reference))'
+            - message: checks.attribution needs data.reference
+              rule: '!(((has(self.checks) && has(self.checks.attribution)) && (!has(self.checks.attribution.enabled) || self.checks.attribution.enabled)))
+                || (has(self.data) && has(self.data.reference))'
+            - message: checks.performance needs data.reference
+              rule: '!(((has(self.checks) && has(self.checks.performance)) && (!has(self.checks.performance.enabled) || self.checks.performance.enabled)))
+                || (has(self.data) && has(self.data.reference))'
+            - message: checks.outliers needs data.reference
+              rule: '!(((has(self.checks) && has(self.checks.outliers)) && (!has(self.checks.outliers.enabled) || self.checks.outliers.enabled)))
+                || (has(self.data) && has(self.data.reference))'
+          status:
+            description: Where a monitor stands.
+            type: object
+            properties:
+              observedGeneration:
+                description: The generation of the spec that the operator last saw.
+                type: integer
+              conditions:
+                description: '`Ready` says whether monitoring works; `Alerting` says what it found.'
+                type: array
+                maxItems: 8
+                items:
+                  description: One aspect of a monitor's state.
+                  type: object
+                  required:
+                  - type
+                  - status
+                  - reason
+                  - message
+                  - lastTransitionTime
+                  - observedGeneration
+                  properties:
+                    type:
+                      description: '`Ready` says whether monitoring works; `Alerting` says what it found.'
+                      type: string
+                      enum:
+                      - Ready
+                      - Alerting
+                    status:
+                      description: Whether the condition holds.
+                      type: string
+                      enum:
+                      - 'True'
+                      - 'False'
+                      - Unknown
+                    reason:
+                      description: Why, in one word.
+                      type: string
+                      enum:
+                      - Pending
+                      - Succeeded
+                      - InvalidSpec
+                      - NotEnrolled
+                      - QuotaExceeded
+                      - JobRefused
+                      - Unschedulable
+                      - ImagePullFailed
+                      - PodCannotStart
+                      - OutOfMemory
+                      - DeadlineExceeded
+                      - JobFailed
+                      - CheckFailed
+                      - Superseded
+                      - CatchUpLimit
+                      - Findings
+                      - NoFindings
+                    message:
+                      description: Why, in a sentence.
+                      type: string
+                      maxLength: 1000
+                    lastTransitionTime:
+                      description: When `status` last changed.
+                      type: string
+                      format: date-time
+                    observedGeneration:
+                      description: The generation of the monitor that this describes.
+                      type: integer
+              lastWindow:
+                description: The end of the newest window that a check ran on.
+                type: string
+                format: date-time
+              ndcg:
+                description: The newest nDCG of the feature ranking.
+                type: number
+              nextRun:
+                description: When the next run is due. Absent while the monitor is suspended or invalid.
+                type: string
+                format: date-time
+              model:
+                description: The model that the newest window met.
+                type: string
+                minLength: 1
+                maxLength: 256
+              modelVersion:
+                description: Its version.
+                type: string
+                minLength: 1
+                maxLength: 256
+              obstacle:
+                description: What keeps the current run from starting.
+                type: object
+                required:
+                - reason
+                - message
+                properties:
+                  reason:
+                    description: The kind of cause.
+                    type: string
+                    enum:
+                    - Pending
+                    - Succeeded
+                    - InvalidSpec
+                    - NotEnrolled
+                    - QuotaExceeded
+                    - JobRefused
+                    - Unschedulable
+                    - ImagePullFailed
+                    - PodCannotStart
+                    - OutOfMemory
+                    - DeadlineExceeded
+                    - JobFailed
+                    - CheckFailed
+                    - Superseded
+                    - CatchUpLimit
+                    - Findings
+                    - NoFindings
+                  message:
+                    description: What happened, and what to do.
+                    type: string
+                    maxLength: 1000
+              finishedRuns:
+                description: 'The `sequence` of the last run whose outcome this status holds. Default: `0`.'
+                type: integer
+              lastRunTime:
+                description: When that run finished.
+                type: string
+                format: date-time
+              revision:
+                description: A digest of the spec that the schedule last took up.
+                type: string
+                minLength: 1
+                maxLength: 256
+              lastHandledRunRequestedAt:
+                description: The value of the `driftgauge.dev/run-requested-at` annotation that was last acted on.
+                type: string
+                minLength: 1
+                maxLength: 256
+              lastHandledRerunFrom:
+                description: The value of the `driftgauge.dev/rerun-from` annotation that was last acted on.
+                type: string
+                minLength: 1
+                maxLength: 256
+              checks:
+                description: Where each check stands.
+                type: array
+                maxItems: 16
+                items:
+                  description: Where one check stands.
+                  type: object
+                  required:
+                  - name
+                  properties:
+                    name:
+                      description: The check.
+                      type: string
+                      minLength: 1
+                      maxLength: 256
+                    cursor:
+                      description: The end of its last finished window. It never moves back.
+                      type: string
+                      format: date-time
+                    rerunFrom:
+                      description: 'Where a rerun stands: the windows that end after this are still to be judged again.'
+                      type: string
+                      format: date-time
+                    retry:
+                      description: Windows that failed and will be tried again.
+                      type: object
+                      required:
+                      - from
+                      - to
+                      - failures
+                      - at
+                      properties:
+                        from:
+                          description: Where the window before the first one ended.
+                          type: string
+                          format: date-time
+                        to:
+                          description: Where the last one ends.
+                          type: string
+                          format: date-time
+                        failures:
+                          description: How many tries have failed.
+                          type: integer
+                        at:
+                          description: When the next try is due.
+                          type: string
+                          format: date-time
+                    gaps:
+                      description: The most recent stretches that were given up.
+                      type: array
+                      maxItems: 10
+                      items:
+                        description: Windows that were given up.
+                        type: object
+                        required:
+                        - from
+                        - to
+                        - reason
+                        properties:
+                          from:
+                            description: Where the window before the first one ended.
+                            type: string
+                            format: date-time
+                          to:
+                            description: Where the last one ends.
+                            type: string
+                            format: date-time
+                          reason:
+                            description: Why.
+                            type: string
+                            enum:
+                            - Pending
+                            - Succeeded
+                            - InvalidSpec
+                            - NotEnrolled
+                            - QuotaExceeded
+                            - JobRefused
+                            - Unschedulable
+                            - ImagePullFailed
+                            - PodCannotStart
+                            - OutOfMemory
+                            - DeadlineExceeded
+                            - JobFailed
+                            - CheckFailed
+                            - Superseded
+                            - CatchUpLimit
+                            - Findings
+                            - NoFindings
+                    status:
+                      description: The status of its newest result.
+                      type: string
+                      enum:
+                      - ok
+                      - alert
+                      - insufficient-data
+                      - failed
+                    windowEnd:
+                      description: The end of the newest window that it ran on without failing.
+                      type: string
+                      format: date-time
+                    failure:
+                      description: Why it fails, while it does.
+                      type: object
+                      required:
+                      - reason
+                      - message
+                      properties:
+                        reason:
+                          description: The kind of cause.
+                          type: string
+                          enum:
+                          - Pending
+                          - Succeeded
+                          - InvalidSpec
+                          - NotEnrolled
+                          - QuotaExceeded
+                          - JobRefused
+                          - Unschedulable
+                          - ImagePullFailed
+                          - PodCannotStart
+                          - OutOfMemory
+                          - DeadlineExceeded
+                          - JobFailed
+                          - CheckFailed
+                          - Superseded
+                          - CatchUpLimit
+                          - Findings
+                          - NoFindings
+                        message:
+                          description: What happened, and what to do.
+                          type: string
+                          maxLength: 1000
+                    streaks:
+                      description: Its findings, largest first, and how long each has lasted.
+                      type: array
+                      maxItems: 100
+                      items:
+                        description: A finding that the newest windows have in common.
+                        type: object
+                        required:
+                        - reason
+                        - windows
+                        - first
+                        - last
+                        properties:
+                          reason:
+                            description: The kind of finding.
+                            type: string
+                            pattern: ^[A-Z][A-Za-z0-9]*$
+                            maxLength: 64
+                          labels:
+                            description: What moved, such as a feature or a KPI.
+                            type: object
+                            maxProperties: 16
+                            additionalProperties:
+                              type: string
+                              maxLength: 256
+                          message:
+                            description: From what, and to what.
+                            type: string
+                            maxLength: 400
+                          needsLabels:
+                            description: 'Whether the finding is about the window whose late labels had just matured. Default:
+                              `false`.'
+                            type: boolean
+                          windows:
+                            description: How many windows in a row have had it.
+                            type: integer
+                          first:
+                            description: The end of the first of them.
+                            type: string
+                            format: date-time
+                          last:
+                            description: The end of the last of them.
+                            type: string
+                            format: date-time
+                          firing:
+                            description: 'Whether it alerts. Default: `false`.'
+                            type: boolean
+                    runs:
+                      description: The runs that hold its measurements, newest first. They are not pruned.
+                      type: array
+                      maxItems: 4
+                      items:
+                        type: string
+                        minLength: 1
+                        maxLength: 256

@@ -1,0 +1,42 @@
+{{/* Short enough that a suffix still fits in 63 characters. */}}
+{{- define "driftgauge.fullname" -}}
+{{- $name := ternary .Release.Name (printf "%s-driftgauge" .Release.Name) (contains "driftgauge" .Release.Name) -}}
+{{- $name | trunc 44 | trimSuffix "-" -}}
+{{- end -}}
+
+{{- define "driftgauge.selectorLabels" -}}
+app.kubernetes.io/name: driftgauge
+app.kubernetes.io/instance: {{ .Release.Name | quote }}
+app.kubernetes.io/component: operator
+{{- end -}}
+
+{{- define "driftgauge.labels" -}}
+{{ include "driftgauge.selectorLabels" . }}
+app.kubernetes.io/version: {{ .Chart.AppVersion | quote }}
+app.kubernetes.io/managed-by: {{ .Release.Service }}
+helm.sh/chart: {{ printf "%s-%s" .Chart.Name .Chart.Version | replace "+" "_" }}
+{{- end -}}
+
+{{- define "driftgauge.image" -}}
+{{- with .Values.image -}}
+{{ .repository }}:{{ .tag | default $.Chart.AppVersion }}{{ with .digest }}@{{ . }}{{ end }}
+{{- end -}}
+{{- end -}}
+
+{{/* The file that `driftgauge operator --config` reads. */}}
+{{- define "driftgauge.config" -}}
+{{- $defaults := dict -}}
+{{- range $key, $value := .Values.defaults -}}
+{{- if $value }}{{ $_ := set $defaults $key $value }}{{ end -}}
+{{- end -}}
+{{- toYaml (dict "defaults" $defaults "limits" .Values.limits "imagePullPolicy" .Values.image.pullPolicy) -}}
+{{- end -}}
+
+{{/* Takes a CRD's name and the root context. Says "true" if it exists and this release does not own it. */}}
+{{- define "driftgauge.crdIsForeign" -}}
+{{- with lookup "apiextensions.k8s.io/v1" "CustomResourceDefinition" "" .name -}}
+{{- $owner := dig "annotations" "meta.helm.sh/release-name" "" .metadata -}}
+{{- $ownerNamespace := dig "annotations" "meta.helm.sh/release-namespace" "" .metadata -}}
+{{- if or (ne $owner $.root.Release.Name) (ne $ownerNamespace $.root.Release.Namespace) }}true{{ end -}}
+{{- end -}}
+{{- end -}}

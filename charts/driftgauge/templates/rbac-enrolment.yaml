@@ -1,0 +1,67 @@
+{{- $name := include "driftgauge.fullname" . -}}
+# What the operator may do in an enrolled namespace.
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata:
+  name: {{ $name }}-jobs
+  labels:
+    {{- include "driftgauge.labels" . | nindent 4 }}
+rules:
+  - apiGroups: [batch]
+    resources: [jobs]
+    verbs: [get, list, create, delete]
+  - apiGroups: [""]
+    resources: [pods]
+    verbs: [list]
+  - apiGroups: [""]
+    resources: [events]
+    verbs: [list, create]
+---
+# What a Job's pod may do in its own namespace, whichever service account it runs as.
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata:
+  name: {{ $name }}-runner
+  labels:
+    {{- include "driftgauge.labels" . | nindent 4 }}
+rules:
+  - apiGroups: [driftgauge.dev]
+    resources: [monitorruns]
+    verbs: [get]
+  - apiGroups: [driftgauge.dev]
+    resources: [monitorruns/status]
+    verbs: [patch]
+{{- range uniq .Values.enrolledNamespaces }}
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: RoleBinding
+metadata:
+  name: {{ $name }}-jobs
+  namespace: {{ quote . }}
+  labels:
+    {{- include "driftgauge.labels" $ | nindent 4 }}
+roleRef:
+  apiGroup: rbac.authorization.k8s.io
+  kind: ClusterRole
+  name: {{ $name }}-jobs
+subjects:
+  - kind: ServiceAccount
+    name: {{ $name }}
+    namespace: {{ $.Release.Namespace | quote }}
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: RoleBinding
+metadata:
+  name: {{ $name }}-runner
+  namespace: {{ quote . }}
+  labels:
+    {{- include "driftgauge.labels" $ | nindent 4 }}
+roleRef:
+  apiGroup: rbac.authorization.k8s.io
+  kind: ClusterRole
+  name: {{ $name }}-runner
+subjects:
+  - apiGroup: rbac.authorization.k8s.io
+    kind: Group
+    name: system:serviceaccounts:{{ . }}
+{{- end }}

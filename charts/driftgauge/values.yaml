@@ -1,0 +1,83 @@
+# One image serves the operator and the Jobs. None is published: build the Dockerfile and push it.
+image:
+  repository: driftgauge
+  # Default: the chart's appVersion.
+  tag: ""
+  # sha256:… Pins the image, whatever the tag points to.
+  digest: ""
+  pullPolicy: IfNotPresent
+# For the operator's pod. A Job's pod gets those of its service account.
+imagePullSecrets: []
+
+# The namespaces in which monitors run. Each must exist. Leave out the operator's own.
+enrolledNamespaces: []
+
+# What a monitor gets where its spec is silent.
+defaults:
+  # The MLflow server.
+  trackingUri: ""
+  # Where results and reports are kept. Each monitor writes under its namespace and name.
+  storeUri: ""
+  # Any field of a monitor's spec.job. A Secret named here is read from the monitor's namespace.
+  job: {}
+
+# How many runs may be active at once.
+limits:
+  namespaceRuns: 5
+  clusterRuns: 50
+
+# Install and upgrade the CRDs with the release. Uninstalling leaves them, and so every monitor.
+crds:
+  enabled: true
+
+# Let `view` read monitors and runs, and let `edit` and `admin` write monitors.
+aggregatedRoles:
+  enabled: true
+
+metrics:
+  port: 8080
+  serviceAnnotations: {}
+
+# /metrics shows every tenant's results, so only these peers reach it. An empty list admits none.
+networkPolicy:
+  enabled: true
+  from:
+    - podSelector: {}
+    - namespaceSelector:
+        matchLabels:
+          kubernetes.io/metadata.name: monitoring
+
+# These two need the Prometheus Operator. kube-prometheus-stack selects by the label `release`.
+serviceMonitor:
+  enabled: false
+  labels: {}
+  interval: 60s
+prometheusRule:
+  enabled: false
+  labels: {}
+
+# ConfigMaps for Grafana's dashboard sidecar.
+dashboards:
+  enabled: false
+  labels:
+    grafana_dashboard: "1"
+  annotations: {}
+
+# Where alerts link to.
+alerting:
+  grafanaUrl: ""
+  runbookUrl: ""
+
+# The rest is the operator's pod.
+resources:
+  requests:
+    cpu: 100m
+    memory: 256Mi
+  limits:
+    memory: 768Mi
+podLabels: {}
+podAnnotations: {}
+nodeSelector: {}
+tolerations: []
+affinity: {}
+priorityClassName: ""
