@@ -1,0 +1,135 @@
+"""Choose a layout from a sample of the reference. Pure."""
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+from numpy.typing import NDArray
+
+from driftgauge.data.periods import positions
+from driftgauge.data.roles import Roles
+from driftgauge.data.values import categories, numbers
+from driftgauge.errors import DataError
+from driftgauge.profile.layout import LONE, RARE, ColumnLayout, Layout, SegmentLayout
+
+Floats = NDArray[np.float64]
+
+MAX_SEGMENTS = 1000
+MAX_COMMON_CATEGORIES = 50
+
+# No bin then holds much over 1/768 of the reference, which bounds the error of `ks`.
+_FINE_LEVELS = np.linspace(0, 1, 769)
+_LOW_LEVELS = np.array([0.0005, 0.01, 0.05, 0.1, 0.25])
+_CELL_LEVELS = np.r_[_LOW_LEVELS, 0.4, 0.5, 0.6, 1 - _LOW_LEVELS[::-1]]
+_BARS = 20
+_TREND_BLOCKS = 20
+_ISO_DATE = r"^\d{4}-\d{2}-\d{2}([T ]\d{2}:.*)?$"
+
+
+def choose_layout(sample: pa.Table, periods: NDArray[np.intp], roles: Roles, timed: bool) -> Layout:
+    """`periods` says which window of the reference each row of the sample is in."""
+    in_order = np.argsort(positions(sample.slice(0, 4000)), kind="stable")
+    columns = []
+    for name in roles.monitored:
+        values = np.empty(0) if name in roles.categorical else numbers(sample[name])
+        if np.isnan(values).all():
+            column = _categorical(name, categories(sample[name]).combine_chunks(), periods)
+        else:
+            column = _numeric(name, np.sort(values[~np.isnan(values)]))
+        if name != roles.prediction and _follows_time(sample[name].take(in_order), timed):
+            column = column.model_copy(update={"judged": False})
+        columns.append(column)
+    return Layout(columns=columns, segments=_segments(sample, roles.segments))
+
+
+def _numeric(name: str, ordered: Floats) -> ColumnLayout:
+    def at(levels: Floats) -> Floats:
+        return ordered[np.minimum((levels * len(ordered)).astype(np.intp), len(ordered) - 1)]
+
+    def copies(values: Floats) -> NDArray[np.intp]:
+        return np.searchsorted(ordered, values, "right") - np.searchsorted(ordered, values, "left")
+
+    def just_above(values: Floats) -> Floats:
+        return np.nextafter(values, np.inf)
+
+    # A value that many rows share gets a bin, or a cell, to itself.
+    fine = np.unique(at(_FINE_LEVELS))
+    shared = fine[copies(fine) > len(ordered) / 2000]
+    coarse = at(_CELL_LEVELS)
+    heavy = coarse[copies(coarse) >= max(5, 0.05 * len(ordered))]
+    cuts = np.unique(np.r_[coarse[_CELL_LEVELS < 0.5], just_above(coarse[_CELL_LEVELS >= 0.5])])
+    cuts = np.union1d(cuts, np.r_[heavy, just_above(heavy)])
+    if len(fine) <= _BARS:
+        bars = np.r_[fine, just_above(fine[-1:])]
+    else:
+        low, high = at(np.array([0.005, 0.995]))
+        bars = _round_steps(low, high) if high > low else np.r_[low, just_above(np.r_[low])]
+    edges = np.unique(np.r_[fine, just_above(np.r_[shared, fine[-1]]), bars])
+    return ColumnLayout(name=name, kind="numeric", edges=edges, cuts=cuts, bars=bars)
+
+
+def _round_steps(low: float, high: float) -> Floats:
+    """Return evenly spaced round numbers that cover the range."""
+    exponent = int(np.floor(np.log10((high - low) / _BARS)))
+    factor = next(f for f in (1, 2, 5, 10) if f * 10.0**exponent * _BARS * 1.01 >= high - low)
+    step = factor * 10.0**exponent
+    multiples = np.arange(np.floor(low / step), np.floor(high / step) + 2) * factor
+    return np.unique([float(f"{multiple:.0f}e{exponent}") for multiple in multiples])
+
+
+def _categorical(name: str, values: pa.Array, periods: NDArray[np.intp]) -> ColumnLayout:
+    seen = (
+        pa.table({"value": values, "period": periods})
+        .drop_null()
+        .group_by("value", use_threads=False)
+        .aggregate([("period", "count"), ("period", "count_distinct")])
+        .sort_by([("period_count", "descending"), ("value", "ascending")])
+    )
+    counts = seen["period_count"].to_numpy()
+    least = 3 if len(counts) <= MAX_COMMON_CATEGORIES else max(10, len(values) / 500)
+    common = min(int((counts >= least).sum()), MAX_COMMON_CATEGORIES)
+    lone = (seen["period_count_distinct"].to_numpy() if periods.any() else counts) == 1
+    cells = common + np.where(lone, LONE, RARE)
+    cells[:common] = np.arange(common)
+    return ColumnLayout(
+        name=name,
+        kind="categorical",
+        common=seen["value"][:common].to_pylist(),
+        known=pa.table({"value": seen["value"], "cell": cells.astype(np.uint8)}),
+    )
+
+
+def _follows_time(column: pa.ChunkedArray, timed: bool) -> bool:
+    """Whether the values, given oldest first, are dates or move one way as a counter does."""
+    if pa.types.is_timestamp(column.type):
+        return True
+    if pa.types.is_string(column.type):
+        column = column.drop_null()
+        if len(column) and pc.all(pc.match_substring_regex(column, _ISO_DATE)).as_py():
+            return True
+        values = pc.rank(column, tiebreaker="dense").to_numpy().astype(float)
+        if not timed or values.max(initial=0) > len(values) / 2:
+            return False  # Text that is new in every row raises no finding as it is.
+    else:
+        values = numbers(column)
+        values = values[~np.isnan(values)]
+    if len(values) < 2 * _TREND_BLOCKS:
+        return False
+    if not timed:
+        # A file may just be sorted by a feature, so only a row number counts.
+        return bool((np.diff(values) > 0).all() and (values == np.floor(values)).all())
+    blocks = values[: len(values) // _TREND_BLOCKS * _TREND_BLOCKS].reshape(_TREND_BLOCKS, -1)
+    margin = blocks.shape[1] // 10
+    low, high = np.sort(blocks, axis=1)[:, [margin, -1 - margin]].T
+    one_way = (low[1:] >= high[:-1]).all() or (high[1:] <= low[:-1]).all()
+    return bool(one_way and len(np.unique(low)) >= 5)
+
+
+def _segments(sample: pa.Table, names: list[str]) -> list[SegmentLayout]:
+    found = {name: pc.unique(categories(sample[name])).drop_null() for name in names}
+    if sum(map(len, found.values())) > MAX_SEGMENTS:
+        widest = max(found, key=lambda name: len(found[name]))
+        raise DataError(
+            f"columns.segments makes more than {MAX_SEGMENTS:,} segments, the limit: {widest!r} "
+            f"has at least {len(found[widest]):,} values; group them in the source's query."
+        )
+    return [SegmentLayout(name=n, values=sorted(values.to_pylist())) for n, values in found.items()]

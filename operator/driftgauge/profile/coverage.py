@@ -1,0 +1,44 @@
+"""Whether the data covers a window at its very start or end only in part. Pure."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from driftgauge.data.dataset import Span
+from driftgauge.plain import Plain
+from driftgauge.profile.summary import Counts
+
+_PLAINLY = 0.1
+_BY_CHANCE = 0.01
+
+
+class Margins(Plain):
+    """How much of a whole window, as a share, usually lies before its first row and after its last.
+
+    Opening hours leave margins, and so do rows stamped with a date alone.
+    """
+
+    before: float
+    after: float
+
+    @classmethod
+    def usual(cls, spans: Sequence[Span], counts: Sequence[Counts]) -> "Margins":
+        seen = [_margins(span, window) for span, window in zip(spans, counts, strict=True)]
+        before, after = np.quantile(seen, 0.75, axis=0, method="lower")
+        return cls(before=before, after=after)
+
+    def starts_late(self, span: Span, counts: Counts) -> bool:
+        return _is_gap(_margins(span, counts)[0] - self.before, counts)
+
+    def ends_early(self, span: Span, counts: Counts) -> bool:
+        return _is_gap(_margins(span, counts)[1] - self.after, counts)
+
+
+def _margins(span: Span, counts: Counts) -> tuple[float, float]:
+    length = span.end - span.start
+    return (counts.first - span.start) / length, (span.end - 1 - counts.last) / length
+
+
+def _is_gap(share: float, counts: Counts) -> bool:
+    """A handful of rows leaves wide margins by chance."""
+    return bool(share > _PLAINLY and (1 - share) ** counts.rows[0] < _BY_CHANCE)

@@ -1,0 +1,97 @@
+"""Turn rows into the arrays that summaries count: numbers, cells, segments and hashes."""
+
+from collections.abc import Sequence
+from functools import cached_property
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+from numpy.typing import NDArray
+
+from driftgauge.data.values import categories, numbers
+from driftgauge.profile import hashing
+from driftgauge.profile.hashing import Hashes
+from driftgauge.profile.layout import UNSEEN, Layout
+
+
+class Encoded:
+    """One table's rows, encoded on demand and once. A column that the table lacks is missing."""
+
+    def __init__(self, rows: pa.Table, layout: Layout) -> None:
+        self.rows = rows
+        self.layout = layout
+        self._present = set(rows.column_names)
+        self._numbers: dict[str, NDArray[np.float64]] = {}
+        self._texts: dict[str, tuple[pa.Array, NDArray[np.int32]]] = {}
+        self._hashes: dict[tuple[str, bool], Hashes] = {}
+
+    def numbers(self, name: str) -> NDArray[np.float64]:
+        if name not in self._numbers:
+            self._numbers[name] = numbers(self._column(name))
+        return self._numbers[name]
+
+    def texts(self, name: str) -> tuple[pa.Array, NDArray[np.int32]]:
+        """Return the distinct categories, and each row's index there; one past them is missing."""
+        if name not in self._texts:
+            encoded = pc.dictionary_encode(categories(self._column(name))).combine_chunks()
+            index = encoded.indices.fill_null(len(encoded.dictionary)).to_numpy()
+            self._texts[name] = encoded.dictionary, index
+        return self._texts[name]
+
+    def hashes(self, name: str, numeric: bool) -> Hashes:
+        if numeric:
+            return hashing.hash_numbers(self.numbers(name))
+        if (name, numeric) not in self._hashes:
+            distinct, index = self.texts(name)
+            self._hashes[name, numeric] = np.append(hashing.hash_texts(distinct), np.uint64(0))
+        return self._hashes[name, numeric][self.texts(name)[1]]
+
+    def keys(self, numeric: Sequence[str], textual: Sequence[str]) -> Hashes:
+        """Return a hash for each row, of the named columns."""
+        keys = np.zeros(len(self.rows), np.uint64)
+        for name in (*numeric, *textual):
+            keys += self.hashes(name, name in numeric) * hashing.column_weight(name)
+        return hashing.number_copies(hashing.mix(keys))
+
+    @cached_property
+    def cells(self) -> NDArray[np.uint8]:
+        """`[columns, rows]`: the cell that each value is in."""
+        cells = np.zeros((len(self.layout.columns), len(self.rows)), np.uint8)
+        for found, column in zip(cells, self.layout.columns, strict=True):
+            missing = column.cell_count - 1
+            if column.kind == "numeric":
+                values = self.numbers(column.name)
+                # With so few cuts, this beats a binary search several times over.
+                for cut in column.cuts:
+                    found += (values >= cut).view(np.uint8)
+                found[np.isnan(values)] = missing
+            else:
+                distinct, index = self.texts(column.name)
+                known = column.known["cell"].take(pc.index_in(distinct, column.known["value"]))
+                lookup = known.fill_null(len(column.common) + UNSEEN).to_numpy()
+                found[:] = np.append(lookup, np.uint8(missing))[index]
+        return cells
+
+    @cached_property
+    def groups(self) -> list[NDArray[np.intp]]:
+        """For each segment column, each row's index in `layout.groups`; one past them is none."""
+        found, first, none = [], 1, len(self.layout.groups)
+        for segment in self.layout.segments:
+            distinct, index = self.texts(segment.name)
+            known = pc.index_in(distinct, pa.array(segment.values, pa.string()))
+            lookup = known.fill_null(none - first).to_numpy().astype(np.intp) + first
+            found.append(np.append(lookup, none)[index])
+            first += len(segment.values)
+        return found
+
+    def unreadable(self, name: str) -> NDArray[np.bool_] | None:
+        """Mark the rows where a numeric column holds text that is no number, if it holds text."""
+        column = self._column(name)
+        if not pa.types.is_string(column.type):
+            return None
+        return np.asarray(np.isnan(self.numbers(name)) & column.is_valid().to_numpy())
+
+    def _column(self, name: str) -> pa.ChunkedArray:
+        if name in self._present:
+            return self.rows[name]
+        return pa.chunked_array([pa.nulls(len(self.rows))])

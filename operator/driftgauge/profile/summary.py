@@ -1,0 +1,211 @@
+"""What a scan keeps of a window. Every part merges, and none grows with the number of rows."""
+
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+import pyarrow as pa
+from numpy.typing import NDArray
+
+from driftgauge.data.periods import positions
+from driftgauge.plain import Array, Plain
+from driftgauge.profile.encoding import Encoded
+from driftgauge.profile.hashing import Hashes
+from driftgauge.profile.layout import Layout
+
+SKETCH_SIZE = 1024
+_NO_HASH = np.iinfo(np.uint32).max
+
+
+@dataclass(frozen=True)
+class Counts:
+    """The cheap part of a profile, which the reference keeps for each of its windows."""
+
+    rows: NDArray[np.int64]
+    """`[groups]`: all rows, then each segment's."""
+    cells: NDArray[np.int64]
+    """`[groups, cells]`."""
+    low: NDArray[np.float64]
+    high: NDArray[np.float64]
+    """`[columns]`: the extremes of each numeric column, else NaN."""
+    unreadable: NDArray[np.int64]
+    """`[columns]`: the values of a numeric column that are text."""
+    first: int
+    last: int
+    """The extreme positions."""
+
+    @classmethod
+    def of(cls, encoded: Encoded, bounds: list[tuple[int, int]]) -> list[Self]:
+        """Count each of the row ranges `bounds`, none of which is empty."""
+        layout, at = encoded.layout, positions(encoded.rows)
+        # `reduceat` reduces between neighbouring indexes, so every other answer is a range's.
+        marks = np.ravel(bounds)
+        low, high = np.full((2, len(bounds), len(layout.columns)), np.nan)
+        unreadable = np.zeros(low.shape, np.int64)
+        for index in layout.numeric:
+            name = layout.columns[index].name
+            values = np.append(encoded.numbers(name), np.nan)
+            low[:, index] = np.fmin.reduceat(values, marks)[::2]
+            high[:, index] = np.fmax.reduceat(values, marks)[::2]
+            if (text := encoded.unreadable(name)) is not None:
+                unreadable[:, index] = np.add.reduceat(np.append(text, 0), marks)[::2]
+        return [
+            cls(*_tally(encoded, slice(a, b)), *per_column, int(at[a:b].min()), int(at[a:b].max()))
+            for (a, b), *per_column in zip(bounds, low, high, unreadable, strict=True)
+        ]
+
+    def merge(self, other: Self) -> Self:
+        return type(self)(
+            self.rows + other.rows,
+            self.cells + other.cells,
+            np.fmin(self.low, other.low),
+            np.fmax(self.high, other.high),
+            self.unreadable + other.unreadable,
+            min(self.first, other.first),
+            max(self.last, other.last),
+        )
+
+
+def _tally(encoded: Encoded, part: slice) -> tuple[NDArray[np.int64], NDArray[np.int64]]:
+    layout = encoded.layout
+    groups, width = len(layout.groups), int(layout.cell_offsets[-1])
+    rows, cells = np.zeros(groups + 1, np.int64), np.zeros((groups + 1, width), np.int64)
+    rows[0] = part.stop - part.start
+    for group in encoded.groups:
+        rows += np.bincount(group[part], minlength=groups + 1)
+    for index, found in enumerate(encoded.cells[:, part]):
+        target = cells[:, layout.cells_of(index)]
+        target[0] = np.bincount(found, minlength=target.shape[1])
+        for group in encoded.groups:
+            flat = np.bincount(group[part] * target.shape[1] + found, minlength=target.size)
+            target += flat.reshape(target.shape)
+    return rows[:-1], cells[:-1]
+
+
+class Shape(Plain):
+    """The fine distribution of each column."""
+
+    bin_rows: Array
+    bin_sums: Array
+    """With their sums, even the outermost bins say how far their values lie."""
+    count: Array
+    mean: Array
+    squares: Array
+    """`[columns]`: the sum of squared deviations from the mean."""
+    sketch: Array
+    """`[columns, SKETCH_SIZE]`: the smallest hashes of the distinct values."""
+
+    @classmethod
+    def of(cls, encoded: Encoded, bounds: list[tuple[int, int]]) -> list["Shape"]:
+        """Describe each of the row ranges `bounds`."""
+        layout = encoded.layout
+        shapes = [cls.empty(layout) for _ in bounds]
+        for index, column in enumerate(layout.columns):
+            numeric = column.kind == "numeric"
+            hashes = (encoded.hashes(column.name, numeric) >> np.uint64(32)).astype(np.uint32)
+            hashes[encoded.cells[index] == column.cell_count - 1] = _NO_HASH
+            for shape, (start, end) in zip(shapes, bounds, strict=True):
+                smallest = _smallest_distinct(hashes[start:end])
+                shape.sketch[index, : len(smallest)] = smallest
+                if numeric:
+                    shape._bin(layout, index, np.sort(encoded.numbers(column.name)[start:end]))
+        return shapes
+
+    @classmethod
+    def empty(cls, layout: Layout) -> "Shape":
+        bins, columns = layout.bin_offsets[-1], len(layout.columns)
+        return cls(
+            bin_rows=np.zeros(bins, np.int64),
+            bin_sums=np.zeros(bins),
+            count=np.zeros(columns, np.int64),
+            mean=np.zeros(columns),
+            squares=np.zeros(columns),
+            sketch=np.full((columns, SKETCH_SIZE), _NO_HASH, np.uint32),
+        )
+
+    def _bin(self, layout: Layout, index: int, ordered: NDArray[np.float64]) -> None:
+        """Placing the edges among sorted values is ten times faster than the other way round."""
+        ordered = ordered[: ordered.searchsorted(np.inf)]
+        if not len(ordered):
+            return
+        ends = ordered.searchsorted(layout.columns[index].edges)
+        starts = np.concatenate(([0], ends))
+        rows = np.append(ends, len(ordered)) - starts
+        bins, filled = layout.bins_of(index), rows > 0
+        self.bin_rows[bins] = rows
+        self.bin_sums[bins][filled] = np.add.reduceat(ordered, starts[filled])
+        self.count[index], self.mean[index] = len(ordered), ordered.sum() / len(ordered)
+        centred = ordered - self.mean[index]
+        self.squares[index] = np.einsum("i,i", centred, centred)
+
+    def merge(self, other: "Shape") -> "Shape":
+        count = self.count + other.count
+        gap, weight = other.mean - self.mean, other.count / np.maximum(count, 1)
+        both = np.sort(np.hstack([self.sketch, other.sketch]), axis=1)
+        both[:, 1:][both[:, 1:] == both[:, :-1]] = _NO_HASH
+        return Shape(
+            bin_rows=self.bin_rows + other.bin_rows,
+            bin_sums=self.bin_sums + other.bin_sums,
+            count=count,
+            mean=self.mean + gap * weight,
+            squares=self.squares + other.squares + gap * weight * gap * self.count,
+            sketch=np.sort(both, axis=1)[:, :SKETCH_SIZE].copy(),
+        )
+
+    def deviations(self) -> NDArray[np.float64]:
+        """Return each column's sample standard deviation; NaN with fewer than two numbers."""
+        return np.asarray(np.sqrt(self.squares / np.where(self.count > 1, self.count - 1, np.nan)))
+
+    def distinct(self) -> NDArray[np.float64]:
+        """Return each column's distinct values: exact below `SKETCH_SIZE`, else within about 3%."""
+        held = (self.sketch != _NO_HASH).sum(axis=1)
+        estimate = np.round((SKETCH_SIZE - 1) * 2.0**32 / (self.sketch[:, -1] + 1.0))
+        return np.where(held < SKETCH_SIZE, held, np.maximum(estimate, SKETCH_SIZE))
+
+
+def _smallest_distinct(hashes: NDArray[np.uint32]) -> NDArray[np.uint32]:
+    ordered = np.sort(hashes)
+    is_new = np.ones(len(ordered), bool)
+    np.not_equal(ordered[1:], ordered[:-1], out=is_new[1:])
+    return ordered[is_new][:SKETCH_SIZE]
+
+
+@dataclass(frozen=True)
+class Sample:
+    """The rows with the smallest hashes, in hash order."""
+
+    keys: Hashes
+    rows: pa.Table
+    size: int
+    """How many rows it may hold."""
+
+    @classmethod
+    def of(cls, keys: Hashes, rows: pa.Table, size: int) -> Self:
+        chosen = np.argpartition(keys, size)[:size] if len(keys) > size else np.arange(len(keys))
+        chosen = chosen[np.argsort(keys[chosen])]
+        return cls(keys[chosen], rows.take(chosen), size)
+
+    def merge(self, other: Self) -> Self:
+        rows = pa.concat_tables([self.rows, other.rows], promote_options="permissive")
+        return self.of(np.concatenate([self.keys, other.keys]), rows, self.size)
+
+
+@dataclass(frozen=True)
+class Profile:
+    """All that a scan keeps of one window."""
+
+    counts: Counts
+    shape: Shape
+    sample: Sample
+
+    @property
+    def rows(self) -> int:
+        return int(self.counts.rows[0])
+
+    @classmethod
+    def empty(cls, layout: Layout) -> Self:
+        groups, columns = len(layout.groups), len(layout.columns)
+        cells = np.zeros((groups, layout.cell_offsets[-1]), np.int64)
+        none, zeros = np.full(columns, np.nan), np.zeros(columns, np.int64)
+        counts = Counts(np.zeros(groups, np.int64), cells, none, none, zeros, 0, 0)
+        return cls(counts, Shape.empty(layout), Sample(np.empty(0, np.uint64), pa.table({}), 0))

@@ -1,0 +1,54 @@
+"""Patterns by hour, weekday and season, as columns of a regression on a window's start."""
+
+from collections.abc import Sequence
+from datetime import datetime, timedelta
+from itertools import product
+
+import numpy as np
+from numpy.typing import NDArray
+
+Starts = Sequence[datetime | None]
+
+_WEEKEND = [1]
+_WEEKDAYS = list(range(2, 8))
+_DAILY_WAVES = list(range(8, 12))
+_HOURS = list(range(12, 35))
+_WEEKEND_HOURS = list(range(35, 58))
+_YEARLY_WAVES = list(range(58, 64))
+TERMS = 64
+
+_NEARLY_A_YEAR = timedelta(days=330)
+
+
+def terms(starts: Starts) -> NDArray[np.float64]:
+    """Return a `[windows, TERMS]` matrix. Column 0 is the constant."""
+    readings = [(s.weekday(), s.hour, s.timetuple().tm_yday) if s else (0, 0, 0) for s in starts]
+    weekday, hour, day = np.array(readings, float).reshape(-1, 3).T[:, :, None]
+    weekend, hours = weekday >= 5, hour == np.arange(1, 24)
+    blocks = [np.ones_like(day), weekend, weekday == np.arange(1, 7), _waves(hour / 24, 2)]
+    return np.hstack([*blocks, hours, hours & weekend, _waves(day / 365.25, 3)])
+
+
+def patterns(starts: Starts) -> list[list[int]]:
+    """Return the sets of terms that these windows can support, the constant alone first."""
+    known = [start for start in starts if start]
+    weekly: list[list[int]] = [[]]
+    daily: list[list[int]] = [[]]
+    yearly: list[list[int]] = [[]]
+    if len({start.weekday() for start in known}) == 7:
+        weekly += [_WEEKEND, _WEEKDAYS]
+    # A change of the clocks alone gives two hours, but no pattern.
+    if len({start.hour for start in known}) > 1 and known[-1] - known[0] >= timedelta(hours=18):
+        daily += [_DAILY_WAVES, _HOURS] + [_HOURS + _WEEKEND_HOURS] * (len(weekly) > 1)
+    if len({start.month for start in known}) == 12 and known[-1] - known[0] >= _NEARLY_A_YEAR:
+        yearly += [_YEARLY_WAVES[:2], _YEARLY_WAVES[:4], _YEARLY_WAVES]
+    return [[0, *week, *day, *year] for week, day, year in product(weekly, daily, yearly)]
+
+
+def is_seasonal(pattern: Sequence[int]) -> bool:
+    return _YEARLY_WAVES[0] in pattern
+
+
+def _waves(cycles: NDArray[np.float64], harmonics: int) -> NDArray[np.float64]:
+    angles = 2 * np.pi * cycles * np.arange(1, harmonics + 1)
+    return np.stack([np.sin(angles), np.cos(angles)], axis=2).reshape(len(cycles), -1)

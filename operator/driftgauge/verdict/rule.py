@@ -1,0 +1,120 @@
+"""The one rule. A value has moved when its change from the expected value is
+
+1. beyond chance, after Bonferroni's correction for all the tests of the call;
+2. beyond the usual: by Student's t on sampling plus between-window variance, and further than
+   three of the reference's own windows went;
+3. at least `min_change`.
+"""
+
+from dataclasses import dataclass
+from datetime import datetime
+from functools import cached_property
+from typing import Literal
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+from scipy.special import stdtr, stdtrit
+
+from driftgauge.verdict.usual import Floats, Usual, learn
+
+__all__ = ["Direction", "Usual", "Verdict", "judge", "learn"]
+
+Direction = Literal["down", "up", "both"]
+
+_AS_GOOD_AS_NORMAL = 1e6
+_ROUNDING = 1e-9
+
+
+@dataclass(frozen=True)
+class Verdict:
+    """One entry for each test. A test that lacks a value or a history is NaN and has not moved."""
+
+    expected: Floats
+    change: Floats
+    deviation: Floats
+    """The standard deviation of `change` when nothing is wrong."""
+    _degrees: Floats
+    _least_fall: Floats
+    _least_rise: Floats
+    _tails: int
+    """How many tails share `_alpha`."""
+    _alpha: float
+
+    @cached_property
+    def moved(self) -> NDArray[np.bool_]:
+        large = (self.change > self._least_rise) | (-self.change > self._least_fall)
+        large[large] = self._p_values(large) < self._alpha
+        return large
+
+    @cached_property
+    def size(self) -> Floats:
+        """The change in standard deviations, for ordering findings."""
+        return np.abs(self.change) / self.deviation
+
+    @cached_property
+    def p_value(self) -> Floats:
+        """Corrected for all the tests of the call."""
+        return self._p_values(slice(None))
+
+    @cached_property
+    def lower(self) -> Floats:
+        """Below this a value has moved; -inf where a fall does not count."""
+        return self.expected - np.maximum(self._chance, self._least_fall)
+
+    @cached_property
+    def upper(self) -> Floats:
+        """Above this a value has moved; inf where a rise does not count."""
+        return self.expected + np.maximum(self._chance, self._least_rise)
+
+    @cached_property
+    def _chance(self) -> Floats:
+        return np.asarray(-stdtrit(self._degrees, self._alpha / self._tails) * self.deviation)
+
+    def _p_values(self, tests: NDArray[np.bool_] | slice) -> Floats:
+        tail = stdtr(self._degrees[tests], -self.size[tests])
+        return np.asarray(np.minimum(tail * self._tails, 1.0))
+
+
+def judge(
+    usual: Usual,
+    values: ArrayLike,
+    variances: ArrayLike,
+    start: datetime | None,
+    *,
+    alpha: float,
+    min_change: ArrayLike = 0.0,
+    direction: Direction | ArrayLike = "both",
+) -> Verdict:
+    """Judge one window's values, given their sampling variances.
+
+    `min_change` and `direction` are one for all tests, or one for each. For a relative floor,
+    pass a share of `usual.expected(start)`.
+    """
+    expected = np.where(np.isnan(usual.sampling), np.nan, usual.expected(start))
+    leverage = usual.leverage(start)
+    own = np.asarray(variances, float)
+    variance = own + usual.between + (usual.between + usual.sampling) * leverage
+    change = np.where(np.isfinite(variance), np.asarray(values, float) - expected, np.nan)
+
+    # Satterthwaite: only the part of the variance that the reference's windows gave is uncertain.
+    estimated = np.maximum(usual.scatter * (1 + leverage), 1e-300)
+    gain = np.minimum(variance, 2 * estimated) / estimated
+    degrees = np.where(
+        usual.degrees > 0, usual.degrees * np.clip(gain**2, 1, 2), _AS_GOOD_AS_NORMAL
+    )
+
+    rounding = _ROUNDING * np.abs(expected) + 1e-150
+    floor = np.maximum(np.asarray(min_change, float), rounding)
+    sides = np.broadcast_to(np.asarray(direction), change.shape)
+    falls, rises = sides != "up", sides != "down"
+    tested = ~np.isnan(change)
+    return Verdict(
+        expected=expected,
+        change=change,
+        deviation=np.maximum(np.sqrt(variance), rounding / 100),
+        _degrees=degrees,
+        _least_fall=np.where(falls, np.maximum(floor, floor / 2 - usual.lowest), np.inf),
+        _least_rise=np.where(rises, np.maximum(floor, floor / 2 + usual.highest), np.inf),
+        _tails=max(1, int((tested & falls).sum() + (tested & rises).sum())),
+        _alpha=alpha,
+    )

@@ -1,0 +1,42 @@
+"""Shares of rows on the scale where chance is the same for all of them: `2·asin(√share)`."""
+
+import numpy as np
+from numpy.typing import ArrayLike
+from scipy.special import rel_entr
+
+from driftgauge.verdict.usual import Floats
+
+
+def stabilized(hits: ArrayLike, rows: ArrayLike) -> tuple[Floats, Floats]:
+    """Return the shares on that scale, and their variances `1/rows`. Both are NaN for no rows."""
+    totals = np.asarray(rows, float)
+    totals = np.where(totals > 0, totals, np.nan)
+    return 2 * np.arcsin(np.sqrt(np.asarray(hits) / totals)), 1 / totals
+
+
+def share_of(stable: ArrayLike) -> Floats:
+    """Undo `stabilized`.
+
+    >>> share_of(stabilized(1, 4)[0]).round(6).item()
+    0.25
+    """
+    return np.asarray(np.sin(np.clip(stable, 0, np.pi) / 2) ** 2)
+
+
+def cautious_variance(stable: Floats, rows: Floats, expected: Floats, known_rows: Floats) -> Floats:
+    """Return `1/rows`, raised where a count near zero makes that too bold.
+
+    No hit where eight were expected is 5.7 deviations on this scale, but happens once in 3,000.
+    The variance is raised until the deviation is that of the likelihood-ratio test against the
+    `known_rows` that gave the `expected` value.
+    """
+    now, before = share_of(stable), share_of(expected)
+    with np.errstate(divide="ignore", invalid="ignore"):
+        pooled = (now * rows + before * known_rows) / (rows + known_rows)
+        deviance = 2 * (rows * _divergence(now, pooled) + known_rows * _divergence(before, pooled))
+        matching = (stable - expected) ** 2 / deviance - 1 / known_rows
+        return np.asarray(np.where(deviance > 1, np.fmax(matching, 1 / rows), 1 / rows))
+
+
+def _divergence(share: Floats, other: Floats) -> Floats:
+    return np.asarray(rel_entr(share, other) + rel_entr(1 - share, 1 - other))

@@ -1,0 +1,212 @@
+"""Learn what is usual for many measurements at once, from the reference's own windows.
+
+Arrays are `[windows, tests]`, with NaN where a window lacks a measurement. Each test gets the
+calendar pattern that its history supports, and the variance between windows that is left once
+that pattern, sampling noise and past incidents are taken out.
+"""
+
+from dataclasses import dataclass
+from datetime import datetime
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from driftgauge.plain import Array, Plain
+from driftgauge.verdict import calendar
+
+Floats = NDArray[np.float64]
+
+_INCIDENT_DEVIATIONS = 5
+_PRECEDENTS = 3
+_WANDERING_INFLATION = 4
+_FEWEST_WINDOWS = 3
+_PATTERN_EVIDENCE = 4  # In units of BIC, over and above the plain mean.
+_CELLS_AT_ONCE = 1_000_000
+
+
+class Usual(Plain):
+    """For each test: its expected value on the calendar, and how far windows stray from it."""
+
+    varies: bool
+    """False where the reference has too few windows to show how they differ."""
+    terms: list[int]
+    """The calendar terms in use."""
+    coefficients: Array
+    """`[terms, tests]`."""
+    covariances: Array
+    """`[patterns, terms, terms]`: the coefficients' covariance, per unit of variance."""
+    pattern: Array
+    between: Array
+    """The variance between windows that sampling does not explain."""
+    sampling: Array
+    """The mean sampling variance of a reference window; NaN for a test with no history."""
+    scatter: Array
+    """The observed variance around the pattern, which has `degrees` degrees of freedom."""
+    degrees: Array
+    coverage: Array
+    """The share of the windows that inform the test."""
+    lowest: Array
+    highest: Array
+    """The deviations that three reference windows, incidents included, reached."""
+
+    def expected(self, start: datetime | None) -> Floats:
+        """Return each test's expected value for a window that starts then, on the local clock."""
+        return np.asarray(calendar.terms([start])[0, self.terms] @ self.coefficients)
+
+    def leverage(self, start: datetime | None) -> Floats:
+        """Return the variance of `expected`, in units of one reference window's variance."""
+        at = calendar.terms([start])[0, self.terms]
+        return np.asarray((self.covariances @ at @ at)[self.pattern] / self.coverage)
+
+
+@dataclass(frozen=True)
+class _Pattern:
+    terms: list[int]
+    design: Floats
+    solver: Floats
+    rank: int
+
+
+def learn(
+    values: ArrayLike, variances: ArrayLike, starts: calendar.Starts, floor: ArrayLike = 0.0
+) -> Usual:
+    """Learn from the reference's windows, oldest first.
+
+    `variances` are the values' sampling variances. A window counts as an incident only where it
+    strays by more than `floor`, the smallest change that matters.
+    """
+    history = np.array(values, float, ndmin=2)
+    noise = np.broadcast_to(np.asarray(variances, float), history.shape)
+    history[~(np.isfinite(history) & np.isfinite(noise))] = np.nan
+    floors = np.broadcast_to(np.asarray(floor, float), history.shape[1])
+    patterns = _supported_patterns(starts)
+    step = max(1, _CELLS_AT_ONCE // len(starts))
+    parts = [
+        _learn_tests(
+            history[:, at : at + step], noise[:, at : at + step], floors[at : at + step], patterns
+        )
+        for at in range(0, max(1, history.shape[1]), step)
+    ]
+    learned = {name: np.concatenate([part[name] for part in parts], axis=-1) for name in parts[0]}
+    terms = sorted({0, *(t for p in np.unique(learned["pattern"]) for t in patterns[p].terms)})
+    covariances = np.zeros((len(patterns), calendar.TERMS, calendar.TERMS))
+    for covariance, pattern in zip(covariances, patterns, strict=True):
+        covariance[np.ix_(pattern.terms, pattern.terms)] = pattern.solver @ pattern.solver.T
+    return Usual(
+        varies=len(starts) >= _FEWEST_WINDOWS,
+        terms=terms,
+        coefficients=learned.pop("coefficients")[terms],
+        covariances=covariances[:, terms][:, :, terms],
+        **learned,
+    )
+
+
+def _supported_patterns(starts: calendar.Starts) -> list[_Pattern]:
+    terms = calendar.terms(starts)
+    supported: list[_Pattern] = []
+    for chosen in calendar.patterns(starts):
+        design = terms[:, chosen]
+        rank = int(np.linalg.matrix_rank(design))
+        if not supported or len(starts) >= max(2 * rank, rank + 4):
+            supported.append(_Pattern(chosen, design, np.linalg.pinv(design, rcond=1e-9), rank))
+    return supported
+
+
+def _learn_tests(
+    history: Floats, noise: Floats, floors: Floats, patterns: list[_Pattern]
+) -> dict[str, NDArray[np.generic]]:
+    present = ~np.isnan(history)
+    kept = present
+    fitted = np.broadcast_to(_mean(history, present), history.shape)
+    # An incident can hide a pattern, and a weekend can pass for an incident, so take turns.
+    for _ in range(3):
+        chosen, coefficients, fitted = _best_fit(history, kept, fitted, patterns)
+        previous, kept = kept, present & ~_incidents(history - fitted, noise, floors)
+        if (kept == previous).all():
+            break
+    for _ in range(0 if kept.all() else 4):
+        chosen, coefficients, fitted = _best_fit(history, kept, fitted, patterns)
+
+    deviations = history - fitted
+    residuals = np.where(kept, deviations, 0.0)
+    count = kept.sum(axis=0)
+    degrees = count - np.array([pattern.rank for pattern in patterns])[chosen]
+    degrees = np.where(count >= _FEWEST_WINDOWS, np.maximum(degrees, 1), 0)
+    squares = (residuals**2).sum(axis=0)
+    scatter = squares / np.maximum(degrees, 1)
+    sampling = np.where(count > 0, _mean(noise, kept), np.nan)
+    between = np.where(degrees > 0, np.maximum(scatter - sampling, 0.0), 0.0)
+    # A slow wander has not shown its whole range yet, unless a year of it was seen.
+    lagged = (residuals[1:] * residuals[:-1]).sum(axis=0)
+    wanders = lagged * np.sqrt(count) > 2 * squares
+    wanders &= ~np.array([calendar.is_seasonal(pattern.terms) for pattern in patterns])[chosen]
+    inflated = np.where(wanders, _WANDERING_INFLATION * between, between)
+    return {
+        "coefficients": coefficients,
+        "pattern": chosen.astype(np.int8),
+        "between": inflated,
+        "sampling": sampling,
+        "scatter": scatter + inflated - between,
+        "degrees": degrees,
+        "coverage": np.maximum(count, 1) / len(history),
+        "lowest": -_precedent(-deviations),
+        "highest": _precedent(deviations),
+    }
+
+
+def _best_fit(
+    history: Floats, kept: NDArray[np.bool_], guess: Floats, patterns: list[_Pattern]
+) -> tuple[NDArray[np.intp], Floats, Floats]:
+    """Choose each test's pattern by BIC. `guess` stands in for the windows that are left out."""
+    level = _mean(history, kept)
+    centred = np.where(kept, history, guess) - level
+    count = np.maximum(kept.sum(axis=0), 1)
+    tests = history.shape[1]
+    chosen, best = np.zeros(tests, np.intp), np.full(tests, np.inf)
+    coefficients, fitted = np.zeros((calendar.TERMS, tests)), np.zeros(history.shape)
+    # Rounding must not pass for a better fit.
+    negligible = 1e-12 * (centred**2).sum(axis=0) + 1e-24 * level**2 + 1e-300
+    for index, pattern in enumerate(patterns):
+        solved = pattern.solver @ centred if index else np.zeros((1, tests))
+        predicted = pattern.design @ solved
+        squares = (np.where(kept, centred - predicted, 0.0) ** 2).sum(axis=0)
+        score = count * np.log(squares + negligible) + pattern.rank * np.log(count)
+        if index:
+            enough = count >= max(2 * pattern.rank, pattern.rank + 4)
+            score = np.where(enough, score + _PATTERN_EVIDENCE, np.inf)
+        better = np.flatnonzero(score < best)
+        chosen[better], best[better], fitted[:, better] = index, score[better], predicted[:, better]
+        coefficients[:, better] = 0
+        coefficients[np.ix_(pattern.terms, better)] = solved[:, better]
+    coefficients[0] += level
+    return chosen, coefficients, fitted + level
+
+
+def _incidents(deviations: Floats, noise: Floats, floors: Floats) -> NDArray[np.bool_]:
+    """Mark the windows that stray far from the rest: at most a tenth, or one of seven."""
+    allowed = (len(deviations) + 3) // 10
+    distance = np.abs(deviations - _median(deviations))
+    spread = np.fmax(1.4826 * _median(distance), np.sqrt(noise))
+    far = (distance > _INCIDENT_DEVIATIONS * spread) & (distance > floors)
+    crowded = np.flatnonzero(far.sum(axis=0) > allowed)
+    order = np.argsort(np.where(far[:, crowded], -distance[:, crowded], 0), axis=0, kind="stable")
+    far[order[allowed:], crowded] = False
+    return np.asarray(far)
+
+
+def _precedent(deviations: Floats) -> Floats:
+    if len(deviations) < _PRECEDENTS:
+        return np.zeros(deviations.shape[1])
+    ordered = np.partition(np.fmax(deviations, 0.0), -_PRECEDENTS, axis=0)
+    return np.asarray(ordered[-_PRECEDENTS])
+
+
+def _mean(values: Floats, kept: NDArray[np.bool_]) -> Floats:
+    return np.asarray(np.where(kept, values, 0.0).sum(axis=0) / np.maximum(kept.sum(axis=0), 1))
+
+
+def _median(values: Floats) -> Floats:
+    """The median of each column's numbers; unlike `np.nanmedian`, quick and quiet on gaps."""
+    count = (~np.isnan(values)).sum(axis=0)
+    middle = np.stack([np.maximum(count - 1, 0) // 2, count // 2])
+    return np.asarray(np.take_along_axis(np.sort(values, axis=0), middle, axis=0).mean(axis=0))
