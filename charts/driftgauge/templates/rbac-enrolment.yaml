@@ -9,10 +9,11 @@ metadata:
 rules:
   - apiGroups: [batch]
     resources: [jobs]
-    verbs: [get, list, create, delete]
+    verbs: [get, create, delete]
   - apiGroups: [""]
     resources: [pods]
     verbs: [list]
+  # A quota's refusal shows only as an Event of the Job, hence `list`.
   - apiGroups: [""]
     resources: [events]
     verbs: [list, create]

@@ -22,7 +22,10 @@ rules:
     resources: [monitorruns]
     verbs: [get, list, watch, create, delete]
   - apiGroups: [driftgauge.dev]
-    resources: [modelmonitors/status, monitorruns/status]
+    resources: [modelmonitors/status]
+    verbs: [update]
+  - apiGroups: [driftgauge.dev]
+    resources: [monitorruns/status]
     verbs: [patch]
 ---
 apiVersion: rbac.authorization.k8s.io/v1

@@ -1,0 +1,116 @@
+"""What the chart renders, with no cluster."""
+
+import json
+import os
+
+import pytest
+import yaml
+
+from driftgauge.controller.settings import Settings
+from tests.support.cluster import CHART, helm
+
+
+@pytest.fixture
+def render(tmp_path):
+    def rendered(release="driftgauge", **values):
+        path = tmp_path / "values.json"
+        path.write_text(json.dumps({"crds": {"enabled": False}} | values))
+        arguments = ["template", release, CHART, "--namespace", "ops", "--values", path]
+        text = helm(*arguments, folder=tmp_path, kubeconfig=os.devnull)
+        return [document for document in yaml.safe_load_all(text) if document]
+
+    return rendered
+
+
+def the(kind, documents):
+    (found,) = [document for document in documents if document["kind"] == kind]
+    return found
+
+
+def settings_of(documents):
+    return Settings.model_validate(
+        yaml.safe_load(the("ConfigMap", documents)["data"]["config.yaml"])
+    )
+
+
+def test_the_chart_passes_lint(tmp_path):
+    assert "0 chart(s) failed" in helm(
+        "lint", "--strict", CHART, folder=tmp_path, kubeconfig=os.devnull
+    )
+
+
+def test_the_default_values_are_the_operators_defaults(render):
+    assert settings_of(render()) == Settings(image_pull_policy="IfNotPresent")
+
+
+def test_defaults_reach_the_operator_and_restart_it(render):
+    defaults = {
+        "trackingUri": "https://mlflow.example.com",
+        "storeUri": "s3://monitoring/driftgauge",
+        "job": {"envFrom": [{"secretRef": {"name": "s3"}}], "resources": {"limits": {"cpu": 2}}},
+    }
+    documents = render(defaults=defaults, limits={"clusterRuns": 1_000_000})
+    settings = settings_of(documents)
+    assert settings.defaults.to_wire() == defaults
+    assert settings.limits.cluster_runs == 1_000_000
+
+    def pod_metadata(documents):
+        return the("Deployment", documents)["spec"]["template"]["metadata"]
+
+    assert pod_metadata(documents) != pod_metadata(render())
+
+
+def test_jobs_get_the_operators_image(render):
+    digest = "sha256:" + "0" * 64
+    documents = render(image={"repository": "registry.example.com/dg", "digest": digest})
+    (container,) = the("Deployment", documents)["spec"]["template"]["spec"]["containers"]
+    assert container["image"] == f"registry.example.com/dg:0.1.0@{digest}"
+    assert container["args"][container["args"].index("--image") + 1] == container["image"]
+
+
+def test_pod_settings_reach_the_pod_and_cannot_break_its_selector(render):
+    settings = {
+        "imagePullSecrets": [{"name": "registry"}],
+        "nodeSelector": {"pool": "system"},
+        "tolerations": [{"operator": "Exists"}],
+        "priorityClassName": "high",
+    }
+    labels = {"team": "platform", "app.kubernetes.io/name": "other"}
+    deployment = the("Deployment", render(podLabels=labels, **settings))["spec"]
+    assert settings.items() <= deployment["template"]["spec"].items()
+    wanted = deployment["selector"]["matchLabels"] | {"team": "platform"}
+    assert wanted.items() <= deployment["template"]["metadata"]["labels"].items()
+
+
+def test_the_metrics_port_is_closed_to_all_but_the_listed_peers(render):
+    (rule,) = the("NetworkPolicy", render())["spec"]["ingress"]
+    assert rule["ports"] == [{"port": "metrics"}]
+    assert len(rule["from"]) == 2
+    closed = the("NetworkPolicy", render(networkPolicy={"from": []}))["spec"]
+    assert closed["policyTypes"] == ["Ingress"]
+    assert "ingress" not in closed
+
+
+def test_names_that_look_like_numbers_stay_text(render):
+    documents = render(enrolledNamespaces=["2026", "true", "2026"])
+    bound = [d["metadata"]["namespace"] for d in documents if d["kind"] == "RoleBinding"]
+    assert sorted(bound) == ["2026", "2026", "true", "true"]
+
+
+def test_the_longest_release_name_gives_a_valid_service_name(render):
+    assert len(the("Service", render("a" * 53))["metadata"]["name"]) <= 63
+
+
+@pytest.mark.parametrize(
+    ("values", "cause"),
+    [
+        ({"enroledNamespaces": ["ads"]}, "enroledNamespaces"),
+        ({"enrolledNamespaces": ["Ads"]}, "enrolledNamespaces"),
+        ({"limits": {"namespaceRuns": 0}}, "namespaceRuns"),
+        ({"defaults": {"storeUri": "store"}}, "storeUri"),
+        ({"defaults": {"job": {"hostNetwork": True}}}, "hostNetwork"),
+    ],
+)
+def test_a_bad_value_is_refused_by_name(render, values, cause):
+    with pytest.raises(RuntimeError, match=cause):
+        render(**values)
