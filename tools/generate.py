@@ -2,14 +2,14 @@
 
 from pathlib import Path
 
-from tools import chart_values, crds, reference
+from tools import chart_values, crds, observability, reference
 
 ROOT = Path(__file__).resolve().parents[1]
 
 
 def files() -> dict[str, str]:
     """Return the text of each generated file, by its path in the project."""
-    return crds.files() | chart_values.files() | reference.files()
+    return crds.files() | chart_values.files() | reference.files() | observability.files()
 
 
 def main() -> None:

@@ -1,0 +1,59 @@
+"""PromQL that reads scraped series and backfilled history alike.
+
+History from `driftgauge metrics` has one sample a window, and Prometheus looks back only five
+minutes. So a graph asks for a range at each step, and its panel connects the points. Every query
+aggregates away the scrape's own labels, so that a new operator pod continues the same line.
+"""
+
+from dataclasses import dataclass
+
+from driftgauge.api.result import Status
+from driftgauge.export import metrics
+from driftgauge.export.dashboards.panels import States
+
+MONITOR = "namespace, monitor"
+_STATUSES = {
+    Status.OK: ("OK", "green"),
+    Status.INSUFFICIENT_DATA: ("Too little data", "blue"),
+    Status.FAILED: ("Failed", "orange"),
+    Status.ALERT: ("Changed", "red"),
+}
+STATUS_STATES: States = list(_STATUSES.values())
+
+
+@dataclass(frozen=True)
+class Scope:
+    """Queries about the series that match some labels."""
+
+    matchers: str
+
+    def where(self, matchers: str) -> "Scope":
+        return Scope(f"{self.matchers}, {matchers}")
+
+    def select(self, metric: metrics.Metric) -> str:
+        return f"{metric.name}{{{self.matchers}}}"
+
+    def live(self, metric: metrics.Metric, by: str = MONITOR) -> str:
+        """What the operator serves now."""
+        return f"max by ({by}) ({self.select(metric)})"
+
+    def newest(self, metric: metrics.Metric, by: str = MONITOR) -> str:
+        """What the operator serves now or, for a monitor that it does not know, history's last."""
+        history = self.where('instance=""').select(metric)
+        return f"{self.live(metric, by)} or max by ({by}) (last_over_time({history}[$__range]))"
+
+    def over_time(self, metric: metrics.Metric, by: str = MONITOR) -> str:
+        """The last value in each step."""
+        return f"max by ({by}) (last_over_time({self.select(metric)}[$__interval]))"
+
+    def peak(self, metric: metrics.Metric, by: str = MONITOR) -> str:
+        """The largest value in each step, so that a short incident shows in a long range."""
+        return f"max by ({by}) (max_over_time({self.select(metric)}[$__interval]))"
+
+    def status_over_time(self, by: str) -> str:
+        """The worst status in each step, as an index into `STATUS_STATES`."""
+        worst_first = reversed(list(enumerate(_STATUSES)))
+        scopes = {code: self.where(f'status="{status}"') for code, status in worst_first}
+        return "\nor ".join(
+            f"{code} * {scope.peak(metrics.CHECK_STATUS, by)}" for code, scope in scopes.items()
+        )

@@ -1,0 +1,29 @@
+"""The alert rules and the dashboards, as the files that the chart ships."""
+
+import yaml
+
+from driftgauge.export.dashboards import fleet, monitor, operator
+from driftgauge.export.rules import rule_file
+
+FOLDER = "charts/driftgauge/files"
+_HEADER = "# Written by `make generate` from operator/driftgauge/export/rules.py.\n"
+
+
+class _BlockDumper(yaml.SafeDumper):
+    """Writes a text of several lines as a block, which a person can read."""
+
+    def represent_scalar(self, tag: str, value: str, style: str | None = None) -> yaml.ScalarNode:
+        return super().represent_scalar(tag, value, "|" if "\n" in value else style)
+
+
+def files() -> dict[str, str]:
+    """Return the text of each file, by its path in the project."""
+    rules = yaml.dump(
+        rule_file(), Dumper=_BlockDumper, sort_keys=False, allow_unicode=True, width=1000
+    )
+    return {
+        f"{FOLDER}/rules.yaml": _HEADER + rules,
+        f"{FOLDER}/dashboards/fleet.json": fleet.dashboard(),
+        f"{FOLDER}/dashboards/monitor.json": monitor.dashboard(),
+        f"{FOLDER}/dashboards/operator.json": operator.dashboard(),
+    }
