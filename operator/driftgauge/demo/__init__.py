@@ -1,0 +1,1 @@
+"""A simulated web shop, its conversion model, and a month in which things go wrong."""

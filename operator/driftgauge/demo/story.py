@@ -1,0 +1,28 @@
+"""What happens in the demo's month. Light, so that the command can tell it before any work."""
+
+from dataclasses import dataclass
+from datetime import date, timedelta
+
+MONTH_DAYS = 30
+
+
+@dataclass(frozen=True)
+class Episode:
+    """Something planted in the month."""
+
+    days: range
+    """Counted from the month's first day."""
+    what: str
+    culprit: str | None
+    """The feature or KPI that should lead the alert; None where nothing should alert."""
+
+    def dates(self, end: date) -> list[date]:
+        """Return the episode's days in the month that ends as `end` begins."""
+        return [end - timedelta(days=MONTH_DAYS - day) for day in self.days]
+
+
+UNIT_BUG = Episode(range(5, 7), "an upstream job sends price in cents", "price")
+DEAD_FEATURE = Episode(range(12, 15), "a cache fails and past_orders is always 0", "past_orders")
+SALE = Episode(range(19, 22), "a declared sale doubles the traffic", None)
+BROKEN_CHECKOUT = Episode(range(27, 30), "a broken checkout loses 40% of the conversions", "cvr")
+EPISODES = (UNIT_BUG, DEAD_FEATURE, SALE, BROKEN_CHECKOUT)
