@@ -1,0 +1,60 @@
+"""Rules for the settings of each check."""
+
+from driftgauge.api.checks.kpi import Kpi, KpiSpec
+from driftgauge.api.checks.outliers import OutliersSpec
+from driftgauge.api.checks.text import EmbeddingSpec
+from tools.rules.cel import Rule, count, equals, exactly_one, has, needs, rule
+
+
+def _changed(field: str) -> str:
+    return f"({has(field)} && self.{field} != {OutliersSpec.model_fields[field].default!r})"
+
+
+def _read_only_by(field: str, *methods: str) -> Rule:
+    method = f"(has(self.method) ? self.method : {OutliersSpec.model_fields['method'].default!r})"
+    needed = f"method {' or '.join(methods)}"
+    return needs(field, needed, when=_changed(field), given=f"{method} in {list(methods)}")
+
+
+def _contradiction(direction: str, bound: str) -> Rule:
+    return rule(
+        f"!({equals('direction', direction)} && {has(bound)})",
+        f"direction: {direction} contradicts {bound}; remove one of them",
+    )
+
+
+MODELS: dict[type, list[Rule]] = {
+    Kpi: [
+        exactly_one("expression", "source"),
+        needs("source", "source.query"),
+        rule(
+            "!has(self.min) || !has(self.max) || self.min <= self.max", "min must not be above max"
+        ),
+        _contradiction("down", "max"),
+        _contradiction("up", "min"),
+    ],
+    KpiSpec: [
+        rule(
+            "self.metrics.all(one, self.metrics.exists_one(other, other.name == one.name))",
+            "give each KPI its own name",
+            "metrics",
+        )
+    ],
+    OutliersSpec: [
+        _read_only_by("neighbors", "auto", "knn", "lof"),
+        _read_only_by("nu", "ocsvm"),
+        _read_only_by("threshold", "lof", "ocsvm", "iforest"),
+        rule(
+            f"{count(_changed('quantile'), _changed('threshold'), has('anomalyLabel'))} <= 1",
+            "quantile, threshold: native and anomalyLabel each set the threshold; keep one",
+        ),
+    ],
+    EmbeddingSpec: [
+        rule(
+            f"{count(has('column'), has('model'), has('path'))} <= 1",
+            "column, model and path each name the vectors' source; keep one",
+        ),
+        needs("baseUrl", "model"),
+        needs("apiKeyEnv", "baseUrl"),
+    ],
+}
