@@ -962,6 +962,21 @@ spec:
                               - down
                               - up
                               - both
+                          x-kubernetes-validations:
+                          - message: set exactly one of expression, source
+                            rule: '((has(self.expression) ? 1 : 0) + (has(self.source) ? 1 : 0)) == 1'
+                          - message: source needs source.query
+                            rule: '!(has(self.source)) || (has(self.source) && has(self.source.query))'
+                          - message: min must not be above max
+                            rule: '!has(self.min) || !has(self.max) || self.min <= self.max'
+                          - message: 'direction: down contradicts max; remove one of them'
+                            rule: '!((has(self.direction) && self.direction == ''down'') && has(self.max))'
+                          - message: 'direction: up contradicts min; remove one of them'
+                            rule: '!((has(self.direction) && self.direction == ''up'') && has(self.min))'
+                    x-kubernetes-validations:
+                    - fieldPath: .metrics
+                      message: give each KPI its own name
+                      rule: self.metrics.all(one, self.metrics.exists_one(other, other.name == one.name))
                   outliers:
                     description: Rows outside what the model was trained on.
                     type: object
@@ -1053,6 +1068,18 @@ spec:
                         type: string
                         minLength: 1
                         maxLength: 256
+                    x-kubernetes-validations:
+                    - message: neighbors needs method auto or knn or lof
+                      rule: '!((has(self.neighbors) && self.neighbors != 5)) || (has(self.method) ? self.method : ''auto'')
+                        in [''auto'', ''knn'', ''lof'']'
+                    - message: nu needs method ocsvm
+                      rule: '!((has(self.nu) && self.nu != 0.1)) || (has(self.method) ? self.method : ''auto'') in [''ocsvm'']'
+                    - message: threshold needs method lof or ocsvm or iforest
+                      rule: '!((has(self.threshold) && self.threshold != ''quantile'')) || (has(self.method) ? self.method
+                        : ''auto'') in [''lof'', ''ocsvm'', ''iforest'']'
+                    - message: 'quantile, threshold: native and anomalyLabel each set the threshold; keep one'
+                      rule: '(((has(self.quantile) && self.quantile != 0.997) ? 1 : 0) + ((has(self.threshold) && self.threshold
+                        != ''quantile'') ? 1 : 0) + (has(self.anomalyLabel) ? 1 : 0)) <= 1'
                   text:
                     description: Text items that do not belong in their group.
                     type: object
@@ -1129,8 +1156,9 @@ spec:
                             type: string
                             minLength: 1
                             maxLength: 2048
-                          path:
-                            description: A folder with an encoder's `tokenizer.json` and `onnx/model.onnx`, for offline use.
+                          uri:
+                            description: A local folder with an encoder's `tokenizer.json` and `onnx/model.onnx`, for offline
+                              use.
                             type: string
                             minLength: 1
                             maxLength: 2048
@@ -1140,6 +1168,13 @@ spec:
                             type: string
                             pattern: ^[A-Za-z_][A-Za-z0-9_]*$
                             maxLength: 128
+                        x-kubernetes-validations:
+                        - message: column, model and path each name the vectors' source; keep one
+                          rule: '((has(self.column) ? 1 : 0) + (has(self.model) ? 1 : 0) + (has(self.path) ? 1 : 0)) <= 1'
+                        - message: baseUrl needs model
+                          rule: '!(has(self.baseUrl)) || has(self.model)'
+                        - message: apiKeyEnv needs baseUrl
+                          rule: '!(has(self.apiKeyEnv)) || has(self.baseUrl)'
                       review:
                         description: A language model that confirms or rejects the flagged items.
                         type: object
@@ -1176,13 +1211,13 @@ spec:
                             pattern: ^[A-Za-z_][A-Za-z0-9_]*$
                             maxLength: 128
                           maxCalls:
-                            description: 'The most questions asked for one window. Flags beyond them stand, unreviewed. Default:
-                              `20`.'
+                            description: 'The most items reviewed in one window, one to a call. Flags beyond them stand, unreviewed.
+                              Default: `50`.'
                             type: integer
                             minimum: 1
                             maximum: 1000
                           timeout:
-                            description: 'How long to wait for one answer. Default: `60s`.'
+                            description: 'How long to wait for one answer. Default: `30s`.'
                             type: string
                             pattern: ^[0-9]{1,5}(s|m|h|d|w)$
                             maxLength: 6
@@ -1393,8 +1428,8 @@ spec:
                                   maxLength: 256
                           x-kubernetes-validations:
                           - message: set exactly one of secretKeyRef, configMapKeyRef, fieldRef
-                            rule: '[has(self.secretKeyRef), has(self.configMapKeyRef), has(self.fieldRef)].exists_one(given,
-                              given)'
+                            rule: '((has(self.secretKeyRef) ? 1 : 0) + (has(self.configMapKeyRef) ? 1 : 0) + (has(self.fieldRef)
+                              ? 1 : 0)) == 1'
                       x-kubernetes-validations:
                       - message: value cannot be combined with valueFrom
                         rule: '!(has(self.value) && has(self.valueFrom))'
@@ -1441,7 +1476,7 @@ spec:
                               type: boolean
                       x-kubernetes-validations:
                       - message: set exactly one of secretRef, configMapRef
-                        rule: '[has(self.secretRef), has(self.configMapRef)].exists_one(given, given)'
+                        rule: '((has(self.secretRef) ? 1 : 0) + (has(self.configMapRef) ? 1 : 0)) == 1'
                   volumes:
                     description: 'Volumes: configMap, secret, emptyDir or persistentVolumeClaim.'
                     type: array
@@ -1579,8 +1614,8 @@ spec:
                               type: boolean
                       x-kubernetes-validations:
                       - message: set exactly one of configMap, secret, emptyDir, persistentVolumeClaim
-                        rule: '[has(self.configMap), has(self.secret), has(self.emptyDir), has(self.persistentVolumeClaim)].exists_one(given,
-                          given)'
+                        rule: '((has(self.configMap) ? 1 : 0) + (has(self.secret) ? 1 : 0) + (has(self.emptyDir) ? 1 : 0)
+                          + (has(self.persistentVolumeClaim) ? 1 : 0)) == 1'
                   volumeMounts:
                     description: Where the volumes appear in the container.
                     type: array
@@ -1703,7 +1738,7 @@ spec:
               rule: '!(((has(self.alerts) && has(self.alerts.accepted)) && size(self.alerts.accepted) > 0)) || (has(self.columns)
                 && has(self.columns.timestamp))'
             - message: 'task: ranking needs columns.group'
-              rule: '!(has(self.task) && self.task == ''ranking'') || (has(self.columns) && has(self.columns.group))'
+              rule: '!((has(self.task) && self.task == ''ranking'')) || (has(self.columns) && has(self.columns.group))'
             - message: checks.attribution needs model
               rule: '!(((has(self.checks) && has(self.checks.attribution)) && (!has(self.checks.attribution.enabled) || self.checks.attribution.enabled)))
                 || has(self.model)'

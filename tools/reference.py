@@ -82,9 +82,11 @@ def _section(title: str, schema: Schema, nested: bool = True) -> str:
 
 
 def _rows(schema: Schema, prefix: str, nested: bool) -> Iterator[str]:
-    for name, field in schema.get("properties", {}).items():
-        required = "Required. " if name in schema.get("required", []) else ""
-        meaning = (required + field.get("description", "")).replace("|", r"\|")
+    fields, required = schema.get("properties", {}), schema.get("required", [])
+    for name in sorted(fields, key=lambda name: (name not in required, name != "uri")):
+        field = fields[name]
+        mark = "Required. " if name in required else ""
+        meaning = (mark + field.get("description", "")).replace("|", r"\|")
         yield f"| `{prefix}{name}` | {_type(field)} | {meaning} |"
         if nested and name != "format":  # Each source has one; it is described once.
             step = "[]" if "items" in field else ".*" if "additionalProperties" in field else ""
@@ -104,7 +106,7 @@ def _type(field: Schema) -> str:
     if "additionalProperties" in field:
         values = _type(field["additionalProperties"])
         return f"map to {values}{_at_most(field.get('maxProperties'))}"
-    return _PATTERN_TYPES.get(field.get("pattern", ""), field["type"]) + _range(field)
+    return f"{_PATTERN_TYPES.get(field.get('pattern', ''), field['type'])}{_range(field)}"
 
 
 def _at_most(count: int | None) -> str:

@@ -13,6 +13,7 @@ from pydantic.json_schema import GenerateJsonSchema, JsonSchemaValue
 from pydantic_core import core_schema
 
 from tools import rules
+from tools.rules.cel import Rule
 
 Schema = dict[str, Any]
 
@@ -39,7 +40,7 @@ class _WithRules(GenerateJsonSchema):
         return _ruled(super().function_after_schema(schema), twins)
 
 
-def _ruled(schema: Schema, more: list[rules.Rule]) -> Schema:
+def _ruled(schema: Schema, more: list[Rule]) -> Schema:
     return {**schema, RULES: [*schema.get(RULES, []), *more]} if more else schema
 
 
@@ -51,7 +52,7 @@ def structural(model: type[BaseModel]) -> Schema:
 
 def _convert(node: Schema, definitions: dict[str, Schema]) -> Schema:
     node = _resolved(node, definitions)
-    schema = {"description": text} if (text := _description(node)) else {}
+    schema: Schema = {"description": text} if (text := _description(node)) else {}
     if "anyOf" in node or "type" not in node:
         return schema | _union(node.get("anyOf", []))
     schema |= {key: node[key] for key in _CARRIED_OVER if key in node}

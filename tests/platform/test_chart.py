@@ -2,12 +2,14 @@
 
 import json
 import os
+import re
 
 import pytest
 import yaml
 
 from driftgauge.controller.settings import Settings
 from tests.support.cluster import CHART, helm
+from tools.generate import ROOT
 
 
 @pytest.fixture
@@ -58,6 +60,12 @@ def test_defaults_reach_the_operator_and_restart_it(render):
         return the("Deployment", documents)["spec"]["template"]["metadata"]
 
     assert pod_metadata(documents) != pod_metadata(render())
+
+
+def test_the_values_in_the_install_guide_are_accepted(render):
+    blocks = re.findall(r"```yaml\n(.*?)```", (ROOT / "docs/install.md").read_text("utf-8"), re.S)
+    values = {key: value for block in blocks for key, value in yaml.safe_load(block).items()}
+    assert settings_of(render(**values)).defaults.to_wire() == values["defaults"]
 
 
 def test_jobs_get_the_operators_image(render):

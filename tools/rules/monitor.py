@@ -131,8 +131,6 @@ MODELS: dict[type, list[Rule]] = {
         ),
     ],
     EnvVar: [
-        rule(
-            "!(has(self.value) && has(self.valueFrom))", "value cannot be combined with valueFrom"
-        )
+        rule("!(has(self.value) && has(self.valueFrom))", "value cannot be combined with valueFrom")
     ],
 }
