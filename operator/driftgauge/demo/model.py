@@ -13,6 +13,7 @@ from sklearn.pipeline import Pipeline, make_pipeline
 from sklearn.preprocessing import FunctionTransformer, OneHotEncoder
 
 from driftgauge.demo.traffic import CATEGORICAL, FEATURES, SKEWED
+from driftgauge.models.server import configure_mlflow
 
 NAME = "cvr"
 ALIAS = "champion"
@@ -30,6 +31,7 @@ def train(log: pd.DataFrame) -> Pipeline:
 
 def register(model: Pipeline, example: pd.DataFrame, folder: Path) -> None:
     """Add a version to the registry in `folder/mlflow.db`, and point the alias at it."""
+    configure_mlflow()
     import mlflow.sklearn
     from mlflow import MlflowClient
     from mlflow.models import infer_signature

@@ -31,6 +31,13 @@ def span_label(first: Span, last: Span, zone: tzinfo) -> str:
     return "all rows"
 
 
+def start_label(span: Span, zone: tzinfo) -> str:
+    """Name the point at which a window begins."""
+    if isinstance(span, Window):
+        return f"{span.start.astimezone(zone):%Y-%m-%d %H:%M}".removesuffix(" 00:00")
+    return f"row {span.start:,}" if span else "all rows"
+
+
 def _time_label(start: datetime, end: datetime) -> str:
     if start.time() == end.time() == time.min:
         last_day = end.date() - timedelta(days=1)

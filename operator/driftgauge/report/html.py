@@ -1,0 +1,122 @@
+"""The HTML report: one file that works offline.
+
+The verdict, timeline and incidents are plain HTML. The scripts in `page/` draw the charts from
+compressed JSON inside the file. The page quotes no URI of the manifest, and its content security
+policy lets it load nothing.
+"""
+
+import gzip
+import json
+from base64 import b64encode
+from collections import Counter, defaultdict
+from collections.abc import Iterable
+from importlib.resources import files
+from pathlib import Path
+from typing import Any
+from zoneinfo import ZoneInfo
+
+from jinja2 import Environment, PackageLoader, StrictUndefined
+
+from driftgauge.api.checks import CHECK_NAMES
+from driftgauge.api.checks.attribution import AttributionSpec
+from driftgauge.api.environment import redact
+from driftgauge.api.monitor import ModelMonitor
+from driftgauge.api.result import Result, RowRange, Window
+from driftgauge.errors import DriftgaugeError
+from driftgauge.report import overview, phrases
+from driftgauge.report.history import History
+from driftgauge.report.series import CheckSeries
+from driftgauge.report.spans import bounds, span_label
+
+_AXES: dict[type, str] = {Window: "date", RowRange: "linear"}
+_MAX_INCIDENTS = 200
+_MAX_NOTES = 30
+
+
+def render_report(monitor: ModelMonitor, results: Iterable[Result]) -> str:
+    """Return the page for one monitor. `results` is read once, in any order."""
+    history = History()
+    series: dict[str, CheckSeries] = defaultdict(CheckSeries)
+    models: dict[tuple[float, float], tuple[str, str | None]] = {}
+    for result in results:
+        history.add(result)
+        series[result.check].add(result)
+        if result.model:
+            models[bounds(result.window)] = (result.model, result.model_version)
+
+    spec, verdicts, stretches = monitor.spec, history.verdicts, history.stretches()
+    zone, enabled = ZoneInfo(spec.schedule.time_zone), spec.enabled_checks()
+    kinds = Counter(type(span) for by_span in verdicts.values() for span in by_span)
+    kind = max(kinds, key=kinds.__getitem__, default=Window)
+    spans = [span for by_span in verdicts.values() for span in by_span if type(span) is kind]
+    # The store still holds the results of a check that was since turned off.
+    current = {c: v for c, v in verdicts.items() if c in enabled or c not in CHECK_NAMES}
+    incidents = overview.incidents(stretches, current, zone)
+    checks = {name: series[name].to_wire(kind, zone) for name in verdicts}
+    charted = {name: check for name, check in checks.items() if _has_charts(check)}
+    period = spans and span_label(min(spans, key=bounds), max(spans, key=bounds), zone)
+    return (
+        _environment(monitor)
+        .get_template("report.html.j2")
+        .render(
+            metadata=monitor.metadata,
+            model=models[max(models)] if models else None,
+            period=period,
+            zone=zone if kind is Window else None,
+            headline=overview.headline(current, incidents, zone),
+            tally=phrases.tally(stretches),
+            timeline=overview.Timeline(verdicts, kind, zone),
+            incidents=incidents[:_MAX_INCIDENTS],
+            incident_count=len(incidents),
+            notes=[(note, phrases.when(note.spans, zone)) for note in history.notes()[:_MAX_NOTES]],
+            checks=list(charted),
+            shortened={c: len(checks[c]["windows"]) for c in charted if series[c].dropped},
+            has_segments=any(
+                "segment" in one["labels"]
+                for check in charted.values()
+                for one in check["series"] + check["alerts"]
+            ),
+            data=_packed({"axis": _AXES.get(kind), "checks": charted, **_set_bounds(monitor)}),
+            plotly=files("plotly").joinpath("package_data/plotly.min.js").read_text("utf-8"),
+        )
+    )
+
+
+def write_report(page: str, path: Path) -> None:
+    """Write a page where the user asked for it."""
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_text(page, encoding="utf-8")
+    except OSError as error:
+        raise DriftgaugeError(f"Cannot write the report to {path}: {error.strerror}.") from None
+
+
+def _has_charts(check: dict[str, Any]) -> bool:
+    return bool(check["series"]) or any(window["details"] for window in check["windows"])
+
+
+def _set_bounds(monitor: ModelMonitor) -> dict[str, Any]:
+    attribution = monitor.spec.checks.attribution or AttributionSpec()
+    return {"ndcgBelow": attribution.ndcg_below}
+
+
+def _packed(data: dict[str, Any]) -> str:
+    """Base64 holds no `<`, so nothing in the data can end the element that carries it."""
+    text = json.dumps(data, separators=(",", ":"), allow_nan=False)
+    return b64encode(gzip.compress(text.encode(), compresslevel=4, mtime=0)).decode()
+
+
+def _environment(monitor: ModelMonitor) -> Environment:
+    environment = Environment(
+        loader=PackageLoader("driftgauge.report", "page"),
+        autoescape=True,
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    environment.filters["redacted"] = lambda text: redact(text, monitor.spec)
+    environment.globals["state_words"] = phrases.STATE_WORDS
+    environment.globals["asset"] = lambda name: (
+        files("driftgauge.report").joinpath("page", name).read_text("utf-8")
+    )
+    return environment

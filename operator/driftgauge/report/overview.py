@@ -1,0 +1,184 @@
+"""The top of the report: the verdict, the timeline and the incidents, ready for the template."""
+
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass
+from datetime import tzinfo
+from itertools import groupby
+
+from driftgauge.api.result import Status
+from driftgauge.report.causes import Cause
+from driftgauge.report.history import Stretch, Verdict
+from driftgauge.report.phrases import STATE_WORDS, counted, remarks, when
+from driftgauge.report.series import axis_bounds
+from driftgauge.report.spans import Span, bounds, span_label, start_label
+
+Verdicts = Mapping[str, Mapping[Span, Verdict]]
+
+_MAX_SINGLE_CELLS = 100
+_MAX_CAUSES = 20
+_TICKS = 5
+
+
+@dataclass(frozen=True)
+class Headline:
+    state: Status
+    title: str
+    detail: str = ""
+
+
+@dataclass(frozen=True)
+class Cell:
+    """A piece of a timeline lane, placed in percent of its width."""
+
+    left: float
+    width: float
+    style: str
+    title: str
+
+
+@dataclass(frozen=True)
+class Suspect:
+    name: str
+    messages: dict[str, str]
+    """The largest finding of each check."""
+    during: str
+    """Empty where it lasted the whole incident."""
+    feature: str | None
+    at: float
+    """Where the charts should look: the end of the first window that shows it."""
+
+
+@dataclass(frozen=True)
+class Incident:
+    number: int
+    label: str
+    length: str
+    ongoing: bool
+    suspects: list[Suspect]
+    more: int
+    remarks: list[str]
+    first: Span
+    last: Span
+
+
+def incidents(stretches: Sequence[Stretch], current: Verdicts, zone: tzinfo) -> list[Incident]:
+    """Number the incidents from the oldest, and return them newest first."""
+    newest = _newest_judged(current)
+    found: list[Incident] = []
+    for stretch in stretches:
+        if stretch.first.state is not Status.ALERT:
+            continue
+        causes, first, last = stretch.causes(), stretch.first.span, stretch.last.span
+        found.append(
+            Incident(
+                number=len(found) + 1,
+                label=span_label(first, last, zone),
+                length=counted(len(stretch.windows), "window"),
+                ongoing=any(
+                    (check, window.span) in newest
+                    for window in stretch.windows
+                    for cause in window.causes
+                    for check in cause.checks
+                ),
+                suspects=[_suspect(*pair, stretch, zone) for pair in causes[:_MAX_CAUSES]],
+                more=max(0, len(causes) - _MAX_CAUSES),
+                remarks=remarks(stretch),
+                first=first,
+                last=last,
+            )
+        )
+    return found[::-1]
+
+
+def headline(current: Verdicts, found: Sequence[Incident], zone: tzinfo) -> Headline:
+    """Say how the model is now. As in a cluster, a window with no verdict resolves no alert."""
+    if not current:
+        return Headline(Status.INSUFFICIENT_DATA, "No results yet")
+    if ongoing := next((incident for incident in found if incident.ongoing), None):
+        since = f" since {start_label(ongoing.first, zone)}" if ongoing.first else ""
+        detail = next((m for suspect in ongoing.suspects for m in suspect.messages.values()), "")
+        return Headline(Status.ALERT, f"Alerting{since}", detail)
+    latest = {check: by_span[max(by_span, key=bounds)] for check, by_span in current.items()}
+    if failed := [check for check, verdict in latest.items() if verdict.state is Status.FAILED]:
+        return Headline(Status.FAILED, f"Failing: {', '.join(failed)}", latest[failed[0]].message)
+    waiting = [check for check, verdict in latest.items() if verdict.state is not Status.OK]
+    if len(waiting) == len(latest):
+        title = "The latest window could not be judged"
+        return Headline(Status.INSUFFICIENT_DATA, title, latest[waiting[0]].message)
+    details = [f"The last incident was {found[0].label}."] if found else []
+    details += [f"Not judged in the latest window: {', '.join(waiting)}."] if waiting else []
+    return Headline(Status.OK, "No alert now" if found else "No alerts", " ".join(details))
+
+
+class Timeline:
+    """Places windows of one kind on a line that spans them all."""
+
+    def __init__(self, verdicts: Verdicts, kind: type, zone: tzinfo) -> None:
+        self._verdicts, self._kind, self._zone = verdicts, kind, zone
+        spans = {span for by_span in verdicts.values() for span in by_span}
+        self._spans = self._ordered(spans)
+        self._start = bounds(self._spans[0])[0] if self._spans else 0
+        self._length = max((bounds(span)[1] for span in self._spans), default=0) - self._start
+
+    def lanes(self) -> dict[str, list[Cell]]:
+        return {check: self._lane(by_span) for check, by_span in self._verdicts.items()}
+
+    def marks(self, found: Sequence[Incident]) -> list[tuple[Incident, Cell]]:
+        return [
+            (incident, self._cell(incident.first, incident.last, "alert", "incident"))
+            for incident in found
+            if type(incident.first) is self._kind
+        ]
+
+    def ticks(self) -> list[tuple[float, str]]:
+        every = -(-len(self._spans) // _TICKS) or 1
+        return [
+            (self._cell(span, span, "", "").left, start_label(span, self._zone))
+            for span in self._spans[::every]
+        ]
+
+    def _ordered(self, spans: Collection[Span]) -> list[Span]:
+        return sorted((span for span in spans if type(span) is self._kind), key=bounds)
+
+    def _lane(self, verdicts: Mapping[Span, Verdict]) -> list[Cell]:
+        spans = self._ordered(verdicts)
+        run, keys = 0, {}
+        for before, span in zip([None, *spans], spans, strict=False):
+            run += len(spans) <= _MAX_SINGLE_CELLS or bounds(span)[0] > bounds(before)[1]
+            keys[span] = (run, verdicts[span].state, verdicts[span].event)
+        cells = []
+        for (_, state, event), group in groupby(spans, keys.__getitem__):
+            alike = list(group)
+            style = "event" if event and state is Status.OK else state.value
+            words = STATE_WORDS[state] + (f", during {event}" if event else "")
+            cells.append(self._cell(alike[0], alike[-1], style, words))
+        return cells
+
+    def _cell(self, first: Span, last: Span, style: str, words: str) -> Cell:
+        title = f"{span_label(first, last, self._zone)}: {words}"
+        if not self._length:
+            return Cell(0, 100, style, title)
+        start, end = bounds(first)[0], bounds(last)[1]
+        left, width = (100 * part / self._length for part in (start - self._start, end - start))
+        return Cell(round(left, 3), round(width, 3), style, title)
+
+
+def _newest_judged(verdicts: Verdicts) -> set[tuple[str, Span]]:
+    newest = set()
+    for check, by_span in verdicts.items():
+        if judged := [s for s, v in by_span.items() if v.state in (Status.OK, Status.ALERT)]:
+            newest.add((check, max(judged, key=bounds)))
+    return newest
+
+
+def _suspect(cause: Cause, spans: list[Span], stretch: Stretch, zone: tzinfo) -> Suspect:
+    messages: dict[str, str] = {}
+    for check, finding in cause.findings:
+        messages.setdefault(check, finding["message"])
+    return Suspect(
+        name=cause.name,
+        messages=messages,
+        during=when(spans, zone) if len(spans) < len(stretch.windows) else "",
+        feature=cause.name if cause.kind == "feature" else None,
+        at=axis_bounds(spans[0], zone)[1],
+    )

@@ -1,0 +1,179 @@
+// The other sections, the generic one for any check without its own, and the start of the page.
+
+const ROW_FIELDS = ["id", "score", "flagged", "group", "text", "features", "review", "reason"];
+
+const labelText = (labels) => Object.values(labels).join(", ");
+// Let the browser paint and answer between charts.
+const breathe = () => new Promise((resolve) => setTimeout(resolve));
+
+async function bandedCards(grid, check, label, lineStyles) {
+  for (const value of check.labelValues(label)) {
+    const values = (name) => check.values(name, { [label]: value });
+    timeChart(card(grid, value).body, check, {
+      lines: lineStyles.map((style) => ({ ...style, values: values(style.name) })),
+      band: { name: "band", lower: values("lower"), upper: values("upper") },
+      alerting: check.alerting({ [label]: value }),
+      height: 220,
+    });
+    await breathe();
+  }
+}
+
+const kpiSection = (grid, check) => bandedCards(grid, check, "kpi", [{ name: "value" }]);
+
+async function performanceSection(grid, check) {
+  await bandedCards(grid, check, "metric", [
+    { name: "realized", color: COLORS.main },
+    { name: "estimated", color: COLORS.second },
+    { name: "reference", color: COLORS.muted, dash: "dash" },
+  ]);
+  await measurementCards(grid, check, (series) => !("metric" in series.labels), []);
+}
+
+function segmentsSection(grid) {
+  const views = new Map();
+  for (const check of checks.values()) {
+    for (const {
+      name,
+      labels: { segment, ...labels },
+      values,
+    } of check.segmented) {
+      const title = [check.name, name, ...Object.values(labels)].join(" · ");
+      if (!views.has(title)) views.set(title, { check, labels, rows: [] });
+      views.get(title).rows.push({ name: segment, values });
+    }
+  }
+  const { head, body } = card(grid, "By segment");
+  const titles = sortedBy(
+    [...views.keys()],
+    (title) => Number(title.endsWith("largest_distance")) + 0.5 * title.startsWith("drift"),
+  );
+  const view = picker(head, "Measurement", titles, draw);
+  view.hidden = false;
+  function draw() {
+    const { check, labels, rows } = views.get(titles[view.selectedIndex]);
+    const marked = rows.map((row) => ({
+      ...row,
+      alerting: check.alerting({ ...labels, segment: row.name }),
+    }));
+    const worstFirst = sortedBy(marked, (row) => row.alerting.filter(Boolean).length);
+    mapOrBars(body, check, worstFirst);
+  }
+  draw();
+}
+
+// One card for each measurement: a line for each set of labels, or a picker where they are many.
+async function measurementCards(grid, check, keep, alerting) {
+  const kept = check.series.filter(keep);
+  for (const name of distinct(kept.map((series) => series.name))) {
+    const { head, body } = card(grid, name);
+    const lines = kept
+      .filter((series) => series.name === name)
+      .map(({ labels, values }) => ({ name: labelText(labels) || name, values }));
+    const draw = (shown) => timeChart(body, check, { lines: shown, alerting, height: 220 });
+    const many = lines.length > PALETTE.length;
+    if (many)
+      picker(
+        head,
+        "Labels",
+        lines.map((line) => line.name),
+        (i) => draw([lines[i]]),
+      );
+    draw(many ? lines.slice(0, 1) : lines);
+    await breathe();
+  }
+}
+
+function detailCard(grid, check, key, title, draw, options) {
+  const has = (place) => Object.keys(check.windows[place].details?.[key] ?? []).length > 0;
+  if (!check.windows.some((_, place) => has(place))) return;
+  const { head, body } = card(grid, title, options);
+  const place = windowPicker(head, check, has);
+  focus.watch(["at"], () => draw(body, check.windows[place()].details));
+}
+
+function showRows(body, { rows, threshold }) {
+  const present = distinct(
+    rows.flatMap((row) => Object.keys(row).filter((field) => row[field] !== null)),
+  );
+  const fields = distinct([...ROW_FIELDS.filter((field) => present.includes(field)), ...present]);
+  const heading = (field) =>
+    field === "score" && typeof threshold === "number"
+      ? `score (flagged above ${formatNumber(threshold)})`
+      : field;
+  const cell = (row, field) => (field === "id" ? String(row.id) : row[field]);
+  showTable(
+    body,
+    fields.map(heading),
+    rows.map((row) => fields.map((field) => cell(row, field))),
+    rows.map((row) => row.flagged),
+  );
+}
+
+function showFit(body, { fit }) {
+  const actual = fit.map((point) => point[0]);
+  const ends = [-largest(actual.map((value) => -value)), largest(actual)];
+  const diagonal = {
+    x: ends,
+    y: ends,
+    mode: "lines",
+    name: "exact",
+    hoverinfo: "skip",
+    line: { color: COLORS.muted, dash: "dot", width: 1 },
+  };
+  scatterChart(body, { window: fit }, ["actual", "predicted"], [diagonal]);
+}
+
+async function genericSection(grid, check, keep = () => true) {
+  await measurementCards(grid, check, keep, check.alerting());
+  const components = ["first principal component", "second principal component"];
+  detailCard(grid, check, "scatter", "Where the rows lie", (body, { scatter }) =>
+    scatterChart(body, scatter, components),
+  );
+  detailCard(grid, check, "fit", "Actual against predicted", showFit);
+  detailCard(grid, check, "rows", "The strangest rows", showRows, { wide: true });
+}
+
+function outliersSection(grid, check) {
+  timeChart(card(grid, "Share of rows outside the domain").body, check, {
+    lines: [
+      { name: "ratio", values: check.values("ratio") },
+      {
+        name: "expected",
+        values: check.values("expected_ratio"),
+        color: COLORS.muted,
+        dash: "dash",
+      },
+    ],
+    alerting: check.alerting(),
+    height: 220,
+    yaxis: { tickformat: "~%", rangemode: "tozero" },
+  });
+  return genericSection(
+    grid,
+    check,
+    (series) => !["ratio", "expected_ratio"].includes(series.name),
+  );
+}
+
+const SECTIONS = new Map([
+  ["attribution", attributionSection],
+  ["drift", driftSection],
+  ["statistics", statisticsSection],
+  ["kpi", kpiSection],
+  ["performance", performanceSection],
+  ["segments", segmentsSection],
+  ["outliers", outliersSection],
+]);
+
+const suspects = [...document.querySelectorAll("a[data-feature]")];
+const focusOn = ({ dataset }) => focus.set({ feature: dataset.feature, at: Number(dataset.at) });
+for (const link of suspects) link.addEventListener("click", () => focusOn(link));
+if (suspects.length) focusOn(suspects[0]);
+
+for (const grid of document.querySelectorAll("[data-section]")) {
+  const name = grid.dataset.section;
+  await (SECTIONS.get(name) ?? genericSection)(grid, checks.get(name));
+  await breathe();
+}
+document.body.dataset.drawn = "true";

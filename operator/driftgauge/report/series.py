@@ -1,0 +1,190 @@
+"""Turn one check's results into the columns that the report's charts draw.
+
+Memory and page size are bounded: past `MAX_WINDOWS` or `MAX_NUMBERS` the oldest windows go, and
+rows and scatter plots are kept for a few windows only.
+"""
+
+import heapq
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from datetime import UTC, tzinfo
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from driftgauge.api.result import Result, Window
+from driftgauge.report.spans import Span, bounds, span_label
+
+MAX_WINDOWS = 2000
+MAX_NUMBERS = 4_000_000
+MAX_DETAILED_WINDOWS = 20
+
+_ALERT = "!alert"
+"""The name of the series that is 1 where a finding with its labels was made."""
+_SHARE_UNITS = 10_000
+_ROW_DETAILS = ("rows", "threshold", "scatter", "fit")
+
+Key = tuple[str, tuple[tuple[str, str], ...]]
+Bins = tuple[list[str], list[float]]
+"""The labels of a histogram's bins, and the reference's share of each."""
+
+
+@dataclass(frozen=True)
+class _Frame:
+    """What is kept of one window."""
+
+    places: NDArray[np.int32]
+    values: NDArray[np.float64]
+    bins: dict[str, Bins]
+    shares: NDArray[np.int16]
+    """The window's histograms end to end, in the order of `bins`, in ten-thousandths."""
+    event: str | None
+
+    @property
+    def size(self) -> int:
+        return len(self.values) + len(self.shares)
+
+
+class CheckSeries:
+    """One check's measurements by window. Results may come in any order."""
+
+    def __init__(self) -> None:
+        self.dropped = 0
+        self._places: dict[Key, int] = {}
+        self._frames: dict[Span, _Frame] = {}
+        self._numbers = 0
+        self._last_bins: dict[str, Bins] = {}
+        self._details: dict[Span, tuple[bool, dict[str, Any]]] = {}
+
+    def add(self, result: Result) -> None:
+        self._forget(result.window)
+        frame = self._frames[result.window] = self._frame(result)
+        self._numbers += frame.size
+        if details := {k: result.details[k] for k in _ROW_DETAILS if k in result.details}:
+            self._keep_details(result, details)
+        while len(self._frames) > MAX_WINDOWS or (
+            self._numbers > MAX_NUMBERS and len(self._frames) > 1
+        ):
+            self._forget(min(self._frames, key=bounds))
+            self.dropped += 1
+
+    def to_wire(self, kind: type, zone: tzinfo) -> dict[str, Any]:
+        """Return JSON data for the windows of one kind, since an axis cannot mix time and rows."""
+        spans = sorted((span for span in self._frames if type(span) is kind), key=bounds)
+        frames = [self._frames[span] for span in spans]
+        matrix = np.full((len(self._places), len(spans)), np.nan)
+        for column, frame in enumerate(frames):
+            matrix[frame.places, column] = frame.values
+        series: list[dict[str, Any]] = [
+            {"name": name, "labels": dict(labels), "values": _shortened(row)}
+            for (name, labels), row in zip(self._places, matrix, strict=True)
+            if not np.isnan(row).all()
+        ]
+        return {
+            "windows": [
+                {
+                    "label": span_label(span, span, zone),
+                    "at": axis_bounds(span, zone),
+                    "event": frame.event,
+                    "details": self._details[span][1] if span in self._details else None,
+                }
+                for span, frame in zip(spans, frames, strict=True)
+            ],
+            "series": [one for one in series if one["name"] != _ALERT],
+            "alerts": [one for one in series if one["name"] == _ALERT],
+            "histograms": _histograms(frames),
+        }
+
+    def _frame(self, result: Result) -> _Frame:
+        found: dict[int, float] = {}
+        for name, labels, value in _numbers(result):
+            place = self._places.setdefault((name, tuple(labels.items())), len(self._places))
+            found[place] = max(value, found.get(place, value))
+        shares: list[float] = []
+        bins = {}
+        for column, histogram in result.details.get("histograms", {}).items():
+            own = (histogram["labels"], histogram["reference"])
+            if self._last_bins.get(column) != own:
+                self._last_bins[column] = own
+            bins[column] = self._last_bins[column]
+            shares += histogram["window"]
+        return _Frame(
+            places=np.fromiter(found, np.int32),
+            values=np.fromiter(found.values(), np.float64),
+            bins=bins,
+            shares=np.rint(np.array(shares) * _SHARE_UNITS).astype(np.int16),
+            event=result.event,
+        )
+
+    def _keep_details(self, result: Result, details: dict[str, Any]) -> None:
+        """Keep the newest window's, then those of the newest windows that alerted."""
+        self._details[result.window] = (bool(result.findings), details)
+        newest = max(self._details, key=bounds)
+        kept = heapq.nlargest(
+            MAX_DETAILED_WINDOWS,
+            self._details.items(),
+            key=lambda item: (item[0] == newest, item[1][0], bounds(item[0])),
+        )
+        self._details = dict(kept)
+
+    def _forget(self, span: Span) -> None:
+        self._details.pop(span, None)
+        if frame := self._frames.pop(span, None):
+            self._numbers -= frame.size
+
+
+def axis_bounds(span: Span, zone: tzinfo) -> tuple[float, float]:
+    """Return a window's place on a chart. Charts know no zones, so time is the wall clock's."""
+    if not isinstance(span, Window):
+        return bounds(span)
+    start, end = (at.astimezone(zone).replace(tzinfo=UTC) for at in (span.start, span.end))
+    return start.timestamp(), end.timestamp()
+
+
+def _numbers(result: Result) -> Iterator[tuple[str, dict[str, str], float]]:
+    """Features times segments is too many series, so a segment keeps only its worst feature."""
+    for measurement in result.measurements:
+        name, labels = measurement["name"], measurement["labels"]
+        if "segment" not in labels or "feature" not in labels:
+            yield name, labels, measurement["value"]
+        elif name == "jensen_shannon":
+            yield "largest_distance", {"segment": labels["segment"]}, measurement["value"]
+    for finding in result.findings:
+        labels = finding["labels"]
+        if "segment" in labels:
+            labels = {name: value for name, value in labels.items() if name != "feature"}
+        yield _ALERT, labels, 1.0
+
+
+def _shortened(values: NDArray[np.float64]) -> list[float | None]:
+    """Keep whole numbers and four digits, or more where that would flatten the series.
+
+    >>> _shortened(np.array([0.123456, 123456.7, np.nan]))
+    [0.1235, 123457.0, None]
+    >>> _shortened(np.array([1000.0012345, 1000.0034567]))
+    [1000.00123, 1000.00346]
+    """
+    with np.errstate(all="ignore"):
+        spread = np.nanmax(values) - np.nanmin(values)
+        resolution = np.minimum(np.abs(values), spread * 10 or np.inf)
+        scale = 10.0 ** np.clip(3 - np.floor(np.log10(resolution)), 0, 22)
+        rounded = np.rint(values * scale) / scale
+    shortened: list[float | None] = np.where(np.isnan(values), None, rounded).tolist()  # type: ignore[call-overload]
+    return shortened
+
+
+def _histograms(frames: Sequence[_Frame]) -> list[dict[str, Any]]:
+    """Write each column's bins once, and for each window `[which bins, *shares]`."""
+    columns: dict[str, dict[str, Any]] = {}
+    for place, frame in enumerate(frames):
+        shares, offset = frame.shares.tolist(), 0
+        for name, bins in frame.bins.items():
+            if name not in columns:
+                columns[name] = {"feature": name, "bins": [], "windows": [None] * len(frames)}
+            known, end = columns[name]["bins"], offset + len(bins[0])
+            if not known or known[-1] != bins:
+                known.append(bins)
+            columns[name]["windows"][place] = [len(known) - 1, *shares[offset:end]]
+            offset = end
+    return list(columns.values())

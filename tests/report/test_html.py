@@ -1,0 +1,120 @@
+"""What the page holds, read without a browser."""
+
+import base64
+import gzip
+import json
+import re
+import tracemalloc
+
+import pytest
+
+from driftgauge.api.result import RowRange, measure
+from driftgauge.report import series
+from driftgauge.report.html import render_report
+from tests.report.results import day, feature_results, finding, monitor, result
+
+
+def chart_data(page):
+    packed = re.search(r'<script id="data"[^>]*>([^<]*)', page)[1]
+    return json.loads(gzip.decompress(base64.b64decode(packed)))
+
+
+def verdict(results, **spec):
+    page = render_report(monitor(**spec), results)
+    return re.search(r'id="verdict">\s*<div>\s*<h2>(.*?)</h2>', page)[1]
+
+
+MOVED = finding("age moved", feature="age")
+EMPTY = finding("no rows", "EmptyWindow")
+
+
+@pytest.mark.parametrize(
+    ("days", "expected"),
+    [
+        ([], "No results yet"),
+        (["ok", "ok"], "No alerts"),
+        ([MOVED, "ok"], "No alert now"),
+        (["ok", MOVED, MOVED], "Alerting since 2026-03-03"),
+        ([MOVED, "insufficient-data"], "Alerting since 2026-03-02"),
+        (["ok", "failed"], "Failing: drift"),
+        (["ok", "insufficient-data"], "The latest window could not be judged"),
+    ],
+)
+def test_the_verdict_is_about_now(days, expected):
+    results = [
+        result("drift", day(n), status=one)
+        if isinstance(one, str)
+        else result("drift", day(n), one)
+        for n, one in enumerate(days)
+    ]
+    assert verdict(results) == expected
+
+
+def test_an_empty_window_is_an_alert():
+    empty = result("statistics", day(0), EMPTY, status="insufficient-data")
+    assert verdict([empty]) == "Alerting since 2026-03-02"
+
+
+def test_an_old_alert_of_a_check_that_was_turned_off_is_over():
+    results = [result("drift", day(0), MOVED), result("statistics", day(5))]
+    assert verdict(results, checks={"drift": {"enabled": False}}) == "No alert now"
+
+
+def test_the_same_results_give_the_same_page_in_any_order():
+    results = list(feature_results(map(day, range(5)), ["age", "price"], {2: "price"}))
+    assert render_report(monitor(), results) == render_report(monitor(), reversed(results))
+
+
+def test_windows_are_placed_on_the_schedules_wall_clock():
+    results = [result("drift", day(0), measurements=measure({"drifted_ratio": 0}))]
+    page = render_report(monitor(schedule={"timeZone": "Asia/Tokyo"}), results)
+    [window] = chart_data(page)["checks"]["drift"]["windows"]
+    assert window["label"] == "2026-03-02 09:00 to 2026-03-03 09:00"
+    assert window["at"][0] == day(0).start.timestamp() + 9 * 3600
+
+
+def test_no_secret_reaches_the_page(monkeypatch):
+    monkeypatch.setenv("LAKE", "private-lake")
+    data = {"reference": {"uri": "s3://${LAKE}/r"}, "current": {"uri": "mysql://bi:hunter22@db/x"}}
+    cause = "Cannot read s3://private-lake/r or mysql://bi:hunter22@db/x."
+    failed = result("drift", day(0), status="failed", message=cause, model="private-lake")
+    page = render_report(monitor(data=data), [failed])
+    assert "Cannot read s3://${LAKE}/r" in page
+    assert not re.search("private-lake|hunter22", page + json.dumps(chart_data(page)))
+
+
+def test_a_store_with_windows_of_two_kinds_charts_the_commoner():
+    spans = [None, RowRange(start=0, end=5), RowRange(start=5, end=10)]
+    data = chart_data(render_report(monitor(), feature_results(spans, ["age"])))
+    assert [w["label"] for w in data["checks"]["drift"]["windows"]] == ["rows 0–4", "rows 5–9"]
+
+
+def test_past_the_limit_the_charts_keep_the_newest_windows_and_say_so(monkeypatch):
+    monkeypatch.setattr(series, "MAX_NUMBERS", 100)
+    results = feature_results(map(day, reversed(range(20))), ["age"], {19: "age"})
+    page = render_report(monitor(), results)
+    windows = chart_data(page)["checks"]["drift"]["windows"]
+    assert [w["label"] for w in windows] == [f"2026-03-{n}" for n in range(17, 22)]
+    assert "The charts hold the newest 5 windows." in page
+    assert "age moved" in page
+
+
+def test_rows_are_kept_for_the_newest_window_and_those_that_alerted():
+    results = [
+        result("outliers", day(n), *[MOVED] * (n < 30), details={"rows": [{"id": n}]})
+        for n in range(60)
+    ]
+    windows = chart_data(render_report(monitor(), results))["checks"]["outliers"]["windows"]
+    assert [w["details"]["rows"][0]["id"] for w in windows if w["details"]] == [*range(11, 30), 59]
+
+
+def test_a_result_is_not_held_once_it_is_read():
+    kept = series.CheckSeries()
+    tracemalloc.start()
+    for one in feature_results(map(day, range(20)), [f"f{i}" for i in range(50)]):
+        if one.check == "drift":
+            kept.add(one)
+    del one
+    held = tracemalloc.get_traced_memory()[0]
+    tracemalloc.stop()
+    assert held < 20 * 50 * 600, "a feature's measurements in a result take over 1,500 bytes"
