@@ -20,15 +20,15 @@ class EmbeddingSpec(Spec):
     """An OpenAI-compatible server that computes them. Every text is sent to it."""
     model: Uri | None = None
     """With `baseUrl`, the server's model. Without, an ONNX encoder on the Hugging Face hub."""
-    path: Uri | None = None
-    """A folder with an encoder's `tokenizer.json` and `onnx/model.onnx`, for offline use."""
+    uri: Uri | None = None
+    """A local folder with an encoder's `tokenizer.json` and `onnx/model.onnx`, for offline use."""
     api_key_env: Variable | None = None
     """The environment variable with the server's key. Default: `OPENAI_API_KEY`, if it is set."""
 
     @model_validator(mode="after")
     def _one_source(self) -> Self:
-        if sum(map(bool, (self.column, self.model, self.path))) > 1:
-            raise ValueError("column, model and path each name the vectors' source; keep one")
+        if sum(map(bool, (self.column, self.model, self.uri))) > 1:
+            raise ValueError("column, model and uri each name the vectors' source; keep one")
         if self.base_url and not self.model:
             raise ValueError("baseUrl needs model")
         if self.api_key_env and not self.base_url:
@@ -49,16 +49,16 @@ class ReviewSpec(Spec):
     """Past decisions for the reviewer to follow, one sentence each."""
     api_key_env: Variable | None = None
     """The environment variable with the server's key. Default: `OPENAI_API_KEY`, if it is set."""
-    max_calls: int = Field(20, ge=1, le=1000)
-    """The most questions asked for one window. Flags beyond them stand, unreviewed."""
-    timeout: Duration = "60s"
+    max_calls: int = Field(50, ge=1, le=1000)
+    """The most items reviewed in one window, one to a call. Flags beyond them stand, unreviewed."""
+    timeout: Duration = "30s"
     """How long to wait for one answer."""
 
 
 class TextSpec(CheckSpec):
     """Text items that do not belong in their group, and drift in what the texts are about.
 
-    `minChange` is the rise in the `drift` measurement, 0.1 by default.
+    `minChange` is the smallest `drift` that matters, 0.1 by default.
     """
 
     column: Name

@@ -1,0 +1,69 @@
+"""Gather a window's items: its distinct texts in each group. Memory holds `MAX_ITEMS` a window."""
+
+from collections.abc import Iterable, Sequence
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from driftgauge.api.checks.text import TextSpec
+from driftgauge.data.dataset import POSITION, Span
+from driftgauge.data.periods import split
+from driftgauge.data.values import categories
+from driftgauge.errors import DataError
+from driftgauge.profile.hashing import hash_texts
+
+MAX_ITEMS = 20_000
+TEXT, GROUP, VECTOR, ID = "text", "group", "vector", "id"
+
+_LONGEST_TEXT = 2000
+_HASH = "hash"
+
+
+def texts_of(rows: pa.Table, settings: TextSpec, id_column: str | None = None) -> pa.Table:
+    """Return the rows that have a text (and a vector, if supplied), under this module's names."""
+    text = pc.utf8_trim_whitespace(categories(rows[settings.column]))
+    group = rows[settings.group_by] if settings.group_by in rows.column_names else None
+    columns = {
+        TEXT: pc.utf8_slice_codeunits(text, 0, _LONGEST_TEXT),
+        GROUP: pa.repeat("", len(rows)) if group is None else categories(group).fill_null(""),
+        POSITION: rows[POSITION],
+    }
+    if id_column in rows.column_names:
+        columns[ID] = rows[id_column]
+    usable = pc.field(TEXT) != ""
+    if name := settings.embedding.column:
+        if not (pa.types.is_nested(rows[name].type) or pa.types.is_null(rows[name].type)):
+            raise DataError(
+                f"The embedding column {name!r} holds {rows[name].type} values and must hold "
+                "lists of numbers; Parquet and JSON Lines can store those."
+            )
+        columns[VECTOR] = rows[name]
+        usable &= pc.field(VECTOR).is_valid()
+    table = pa.table(columns)
+    return table.filter(usable)
+
+
+def gather(batches: Iterable[pa.Table], spans: Sequence[Span]) -> dict[int, pa.Table]:
+    """Return the items of each span that has any, by its index. `batches` come from `texts_of`.
+
+    An item is named by its earliest row. Past the limit, hashes choose which items stay, so the
+    order of the rows never matters; one extra item is kept to show that the limit was passed.
+    """
+    items: dict[int, pa.Table] = {}
+    for batch in batches:
+        for index, rows in split(batch, spans):
+            parts = [items[index], rows] if index in items else [rows]
+            items[index] = _distinct(pa.concat_tables(parts, promote_options="permissive"))
+    return items
+
+
+def _distinct(rows: pa.Table) -> pa.Table:
+    keys = [name for name in (POSITION, ID) if name in rows.column_names]
+    order = pc.sort_indices(rows.select(keys), [(key, "ascending") for key in keys])
+    numbered = rows.select([GROUP, TEXT]).take(order).append_column("row", order)
+    first = numbered.group_by([GROUP, TEXT], use_threads=False).aggregate([("row", "first")])
+    joined = pc.binary_join_element_wise(first[GROUP], first[TEXT], " ").combine_chunks()
+    first = first.append_column(_HASH, pa.array(hash_texts(joined).view(np.int64)))
+    first = first.sort_by([(key, "ascending") for key in (_HASH, GROUP, TEXT)])
+    return rows.take(first["row_first"][: MAX_ITEMS + 1])
