@@ -4,7 +4,7 @@ import os
 import re
 from urllib.parse import quote, unquote
 
-from driftgauge.api.monitor import MonitorSpec
+from driftgauge.api.base import Document
 from driftgauge.errors import DriftgaugeError
 
 _VARIABLE = re.compile(r"\$\{([A-Za-z_][A-Za-z0-9_]*)\}")
@@ -31,7 +31,7 @@ def expand(uri: str) -> str:
     return _VARIABLE.sub(value, uri)
 
 
-def redact(text: str, spec: MonitorSpec) -> str:
+def redact(text: str, spec: Document) -> str:
     """Hide URL passwords, credentials, and the value of each variable that the spec names."""
     named = set(_VARIABLE.findall(spec.model_dump_json()))
     hidden = {

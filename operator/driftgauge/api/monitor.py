@@ -21,7 +21,7 @@ from driftgauge.api.sources import Data
 Task = Literal["regression", "binary", "multiclass", "ranking"]
 
 _OBJECT_NAME = r"^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$"
-_WORK_WITHOUT_REFERENCE = ("kpi", "text")
+WORK_WITHOUT_REFERENCE = ("kpi", "text")
 
 
 class ModelSpec(Spec):
@@ -143,7 +143,7 @@ class MonitorSpec(Spec):
             ("checks.performance", "performance" in checks, "columns.prediction", predicted),
             ("a monitor with the default checks", not checks, "data.reference", reference),
             *(
-                (f"checks.{name}", name not in _WORK_WITHOUT_REFERENCE, "data.reference", reference)
+                (f"checks.{name}", name not in WORK_WITHOUT_REFERENCE, "data.reference", reference)
                 for name in checks
             ),
         ]

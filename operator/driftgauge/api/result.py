@@ -25,7 +25,9 @@ class Window(Document):
     """The stretch of time `[start, end)`, in UTC."""
 
     start: AwareDatetime
+    """The first instant of the window."""
     end: AwareDatetime
+    """The first instant after the window."""
 
 
 class RowRange(Document):

@@ -2,7 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import datetime
 from typing import Any, ClassVar, Generic, TypeVar
 
@@ -21,6 +21,7 @@ from driftgauge.profile.summary import Profile
 
 Settings = TypeVar("Settings", bound=CheckSpec)
 Baseline = TypeVar("Baseline", bound=Plain)
+Labelled = TypeVar("Labelled", Measurement, Finding)
 
 
 @dataclass(frozen=True)
@@ -72,6 +73,19 @@ class Outcome:
     failed: bool = False
     """True makes the status `failed`; a note must say why."""
 
+    def with_feature_of(self, other: "Outcome", feature: str) -> "Outcome":
+        """Return this outcome with all that it says of `feature` taken from `other`."""
+
+        def spliced(mine: list[Labelled], theirs: list[Labelled]) -> list[Labelled]:
+            kept = [item for item in mine if item["labels"].get("feature") != feature]
+            return kept + [item for item in theirs if item["labels"].get("feature") == feature]
+
+        return replace(
+            self,
+            measurements=spliced(self.measurements, other.measurements),
+            findings=spliced(self.findings, other.findings),
+        )
+
 
 class Check(ABC, Generic[Settings, Baseline]):
     """Learns a baseline from the reference once, then judges windows against it.
@@ -84,6 +98,9 @@ class Check(ABC, Generic[Settings, Baseline]):
     revision: ClassVar[int] = 1
     """Raise it when `learn` changes, so that stored baselines are learned again."""
     needs_model: ClassVar[bool] = False
+    needs_prediction: ClassVar[bool] = False
+    follows_accepted: ClassVar[bool] = False
+    """Whether windows are also judged against each stretch of `alerts.accepted`; see `accept`."""
     reads_late_labels: ClassVar[bool] = False
     """Whether a scheduled run also judges the window whose labels have just matured."""
     judges_empty_windows: ClassVar[bool] = False
@@ -114,6 +131,14 @@ class Check(ABC, Generic[Settings, Baseline]):
     def fingerprint(self) -> str:
         """Return a text that follows what `learn` reads besides the reference, model and spec."""
         return ""
+
+    @classmethod
+    def accept(cls, usual: Outcome, accepted: Outcome, feature: str) -> Outcome:
+        """Combine a window's outcomes against the reference and against an accepted stretch.
+
+        A check that sees whole rows cannot single the feature out, so it takes the stretch.
+        """
+        return accepted
 
     @abstractmethod
     def learn(self) -> Baseline:

@@ -51,6 +51,8 @@ class Dataset(ABC):
     floats, or null for a column with no value at all. It does not include `POSITION`."""
     timed: bool
     """Whether positions are timestamps."""
+    declares_types: bool = False
+    """Whether the source states its columns' types, as Parquet does and CSV does not."""
 
     @abstractmethod
     def batches(self, columns: Sequence[str], span: Span = EVERYTHING) -> Iterator[pa.Table]:

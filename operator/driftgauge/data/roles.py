@@ -37,6 +37,15 @@ class Roles(Plain):
         single = filter(None, [self.label, self.id, self.group])
         return list(dict.fromkeys([*self.monitored, *self.inputs, *self.segments, *single]))
 
+    def within(self, names: Sequence[str]) -> "Roles":
+        """Return the roles with only those monitored columns and segments that are in `names`."""
+        kept = {
+            role: [name for name in getattr(self, role) if name in names]
+            for role in ("features", "segments")
+        }
+        prediction = self.prediction if self.prediction in names else None
+        return self.model_copy(update={**kept, "prediction": prediction})
+
 
 def assign_roles(
     columns: Columns, schema: pa.Schema, source: str, signature: Sequence[str] | None = None

@@ -36,8 +36,8 @@ class Verdict:
     _degrees: Floats
     _least_fall: Floats
     _least_rise: Floats
-    _tails: int
-    """How many tails share `_alpha`."""
+    _correction: Floats
+    """What turns the chance of one tail into a p-value corrected for all the tests."""
     _alpha: float
 
     @cached_property
@@ -59,20 +59,36 @@ class Verdict:
     @cached_property
     def lower(self) -> Floats:
         """Below this a value has moved; -inf where a fall does not count."""
-        return self.expected - np.maximum(self._chance, self._least_fall)
+        return np.asarray(self.band(slice(None))[0])
 
     @cached_property
     def upper(self) -> Floats:
         """Above this a value has moved; inf where a rise does not count."""
-        return self.expected + np.maximum(self._chance, self._least_rise)
+        return np.asarray(self.band(slice(None))[1])
 
-    @cached_property
-    def _chance(self) -> Floats:
-        return np.asarray(-stdtrit(self._degrees, self._alpha / self._tails) * self.deviation)
+    def band(self, tests: int | np.integer | slice) -> Floats:
+        """Return `lower` and `upper` for some tests only: Student's quantiles are slow."""
+        tail = self._alpha / self._correction[tests]
+        chance = -stdtrit(self._degrees[tests], tail) * self.deviation[tests]
+        fall, rise = self._least_fall[tests], self._least_rise[tests]
+        return self.expected[tests] + np.array(
+            [-np.maximum(chance, fall), np.maximum(chance, rise)]
+        )
+
+    def least_p_values(self, firsts: NDArray[np.intp]) -> Floats:
+        """Return the p-value of the largest change in each run of tests; runs start at `firsts`."""
+        counts = ~np.isinf(np.where(self.change > 0, self._least_rise, self._least_fall))
+        size = self.size * counts
+        largest = np.fmax.reduceat(size, firsts)
+        run = np.repeat(np.arange(len(firsts)), np.diff(firsts, append=len(size)))
+        leads = size == largest[run]
+        found = np.full(len(firsts), np.nan)
+        np.fmin.at(found, run[leads], np.where(counts[leads], self._p_values(leads), 1.0))
+        return found
 
     def _p_values(self, tests: NDArray[np.bool_] | slice) -> Floats:
         tail = stdtr(self._degrees[tests], -self.size[tests])
-        return np.asarray(np.minimum(tail * self._tails, 1.0))
+        return np.asarray(np.minimum(tail * self._correction[tests], 1.0))
 
 
 def judge(
@@ -84,11 +100,12 @@ def judge(
     alpha: float,
     min_change: ArrayLike = 0.0,
     direction: Direction | ArrayLike = "both",
+    weights: ArrayLike = 1.0,
 ) -> Verdict:
     """Judge one window's values, given their sampling variances.
 
-    `min_change` and `direction` are one for all tests, or one for each. For a relative floor,
-    pass a share of `usual.expected(start)`.
+    `min_change`, `direction` and `weights`, by which the tests share `alpha`, are one for all
+    tests or one for each. For a relative floor, pass a share of `usual.expected(start)`.
     """
     expected = np.where(np.isnan(usual.sampling), np.nan, usual.expected(start))
     leverage = usual.leverage(start)
@@ -107,7 +124,9 @@ def judge(
     floor = np.maximum(np.asarray(min_change, float), rounding)
     sides = np.broadcast_to(np.asarray(direction), change.shape)
     falls, rises = sides != "up", sides != "down"
-    tested = ~np.isnan(change)
+    weight = np.broadcast_to(np.asarray(weights, float), change.shape)
+    tails = np.where(np.isnan(expected), 0, weight * (1.0 * falls + rises))
+    tested = tails[~np.isnan(change)].sum() or tails.sum()
     return Verdict(
         expected=expected,
         change=change,
@@ -115,6 +134,6 @@ def judge(
         _degrees=degrees,
         _least_fall=np.where(falls, np.maximum(floor, floor / 2 - usual.lowest), np.inf),
         _least_rise=np.where(rises, np.maximum(floor, floor / 2 + usual.highest), np.inf),
-        _tails=max(1, int((tested & falls).sum() + (tested & rises).sum())),
+        _correction=np.maximum(tested / weight, 1.0),
         _alpha=alpha,
     )

@@ -20,6 +20,7 @@ _INCIDENT_DEVIATIONS = 5
 _PRECEDENTS = 3
 _WANDERING_INFLATION = 4
 _FEWEST_WINDOWS = 3
+ENOUGH_WINDOWS = 7
 _PATTERN_EVIDENCE = 4  # In units of BIC, over and above the plain mean.
 _CELLS_AT_ONCE = 1_000_000
 
@@ -93,7 +94,7 @@ def learn(
     for covariance, pattern in zip(covariances, patterns, strict=True):
         covariance[np.ix_(pattern.terms, pattern.terms)] = pattern.solver @ pattern.solver.T
     return Usual(
-        varies=len(starts) >= _FEWEST_WINDOWS,
+        varies=len(starts) >= ENOUGH_WINDOWS,
         terms=terms,
         coefficients=learned.pop("coefficients")[terms],
         covariances=covariances[:, terms][:, :, terms],
@@ -147,7 +148,8 @@ def _learn_tests(
         "between": inflated,
         "sampling": sampling,
         "scatter": scatter + inflated - between,
-        "degrees": degrees,
+        # On fewer degrees Student's tails are so long that even a gross fault would pass.
+        "degrees": np.where(degrees > 0, np.maximum(degrees, ENOUGH_WINDOWS - 1), 0),
         "coverage": np.maximum(count, 1) / len(history),
         "lowest": -_precedent(-deviations),
         "highest": _precedent(deviations),

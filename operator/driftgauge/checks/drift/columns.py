@@ -1,0 +1,88 @@
+"""Compare one column of a window with the reference: its distances and its histogram."""
+
+from itertools import pairwise
+from typing import Any
+
+import numpy as np
+
+from driftgauge.checks.drift import distances
+from driftgauge.checks.drift.distances import Rows
+from driftgauge.profile.layout import ColumnLayout
+from driftgauge.profile.reference import Reference
+from driftgauge.profile.summary import Profile
+from driftgauge.verdict.wording import number
+
+
+class ColumnComparison:
+    """What the reference contributes is worked out once, for all windows."""
+
+    def __init__(self, reference: Reference, index: int) -> None:
+        self.column = column = reference.layout.columns[index]
+        self._cells, self._bins = reference.layout.cells_of(index), reference.layout.bins_of(index)
+        self._reference_cells = reference.cells[:, self._cells]
+        self._rows = rows = self._fine(reference.cells[0], reference.shape.bin_rows)
+        if column.kind == "numeric":
+            sums = reference.shape.bin_sums[self._bins]
+            self._area = distances.area_below(column.edges, rows, sums)
+            # The spread of a constant is rounding alone.
+            varied = np.count_nonzero(rows) > 1
+            self._deviation = reference.shape.deviations()[index] if varied else np.nan
+            self._coarse = distances.decile_starts(rows)
+            self._bars = np.concatenate(([0], column.edges.searchsorted(column.bars) + 1))
+        else:
+            self._coarse = self._bars = np.arange(len(column.common) + 1)
+        self._reference_coarse = np.add.reduceat(rows, self._coarse)
+        self._histogram = {
+            "labels": [*_bar_labels(column), "missing"],
+            "reference": self._bar_shares(rows, reference.cells[0]),
+        }
+
+    def distances(self, profile: Profile) -> dict[str, float]:
+        """Return no distance where either side has no value."""
+        rows = self._fine(profile.counts.cells[0], profile.shape.bin_rows)
+        if not (rows.any() and self._rows.any()):
+            return {}
+        found = {}
+        if self.column.kind == "numeric":
+            area = distances.area_below(self.column.edges, rows, profile.shape.bin_sums[self._bins])
+            found["ks"] = distances.ks(self._rows, rows)
+            found["wasserstein"] = distances.wasserstein(self._area, area) / self._deviation
+        return found | _binned(self._reference_coarse, np.add.reduceat(rows, self._coarse))
+
+    def segment_distances(self, profile: Profile, group: int) -> dict[str, float]:
+        """A segment is counted on cells alone, which give these two."""
+        before, now = (
+            self._reference_cells[group, :-1],
+            profile.counts.cells[group, self._cells][:-1],
+        )
+        if self.column.kind == "categorical":
+            before, now = np.add.reduceat(before, self._coarse), np.add.reduceat(now, self._coarse)
+        return _binned(before, now) if before.any() and now.any() else {}
+
+    def histogram(self, profile: Profile) -> dict[str, Any]:
+        cells = profile.counts.cells[0]
+        rows = self._fine(cells, profile.shape.bin_rows)
+        return {**self._histogram, "window": self._bar_shares(rows, cells)}
+
+    def _fine(self, cells: Rows, bin_rows: Rows) -> Rows:
+        return bin_rows[self._bins] if self.column.kind == "numeric" else cells[self._cells][:-1]
+
+    def _bar_shares(self, rows: Rows, cells: Rows) -> list[float]:
+        bars = np.append(np.add.reduceat(rows, self._bars), cells[self._cells][-1])
+        return list((bars / bars.sum()).round(4).tolist())
+
+
+def _binned(reference: Rows, window: Rows) -> dict[str, float]:
+    return {
+        "jensen_shannon": distances.jensen_shannon(reference, window),
+        "psi": distances.psi(reference, window),
+    }
+
+
+def _bar_labels(column: ColumnLayout) -> list[str]:
+    if column.kind == "categorical":
+        return [*column.common, "other values"]
+    marks = [number(edge, digits=6) for edge in column.bars]
+    if column.bars[-1] == np.nextafter(column.bars[-2], np.inf):  # One bar for each value.
+        return [f"< {marks[0]}", *marks[:-1], f"> {marks[-2]}"]
+    return [f"< {marks[0]}", *(f"{a} to {b}" for a, b in pairwise(marks)), f"≥ {marks[-1]}"]

@@ -1,0 +1,76 @@
+"""The distances that people know, from counts on the reference's bins. Larger is worse.
+
+All of them compare the values that are not missing.
+"""
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy.special import rel_entr
+
+Floats = NDArray[np.float64]
+Rows = NDArray[np.integer]
+
+_DECILES = np.arange(1, 10) / 10
+_SMOOTHING_ROWS = 0.5
+
+
+def ks(reference: Rows, window: Rows) -> float:
+    """The largest gap between the two distribution functions, in [0, 1].
+
+    >>> ks(np.array([2, 2, 0]), np.array([0, 1, 3]))
+    0.75
+    """
+    return float(np.abs(_cumulative(reference) - _cumulative(window)).max())
+
+
+def area_below(edges: Floats, rows: Rows, sums: Floats) -> Floats:
+    """Integrate a distribution function over each bin, exactly, from the bin's count and sum.
+
+    The last bin has no upper end, so it integrates the function less one, as both sides do.
+    """
+    total = rows.sum()
+    before = np.cumsum(rows) - rows
+    upper = np.append(edges, edges[-1])
+    widths = upper - np.concatenate((edges[:1], edges))
+    return np.asarray((before * widths + rows * upper - sums) / total)
+
+
+def wasserstein(reference_area: Floats, window_area: Floats) -> float:
+    """The area between the distribution functions; exact unless they cross inside a bin."""
+    return float(np.abs(reference_area - window_area).sum())
+
+
+def decile_starts(reference: Rows) -> NDArray[np.intp]:
+    """Return the first fine bin of each decile. A value that fills a decile gets its own."""
+    shares = reference / reference.sum()
+    ends = np.searchsorted(np.cumsum(shares), _DECILES - 1e-12) + 1
+    starts = np.unique(np.concatenate(([0], ends, np.flatnonzero(shares >= 0.1))))
+    return np.asarray(starts[starts < len(reference)])
+
+
+def jensen_shannon(reference: Rows, window: Rows) -> float:
+    """The square root of the Jensen–Shannon divergence in bits, in [0, 1] (Lin, 1991).
+
+    >>> jensen_shannon(np.array([5, 0]), np.array([0, 9]))
+    1.0
+    """
+    before, now = reference / reference.sum(), window / window.sum()
+    middle = (before + now) / 2
+    divergence = (rel_entr(before, middle).sum() + rel_entr(now, middle).sum()) / np.log(4)
+    return float(np.sqrt(min(max(divergence, 0.0), 1.0)))
+
+
+def psi(reference: Rows, window: Rows) -> float:
+    """`Σ (now − before) · ln(now / before)`. A bin that one side lacks gets half a row there.
+
+    >>> round(psi(np.array([50, 50]), np.array([25, 75])), 4)
+    0.2747
+    """
+    used = (reference > 0) | (window > 0)
+    before, now = (np.maximum(rows[used], _SMOOTHING_ROWS) for rows in (reference, window))
+    before, now = before / before.sum(), now / now.sum()
+    return float(((now - before) * np.log(now / before)).sum())
+
+
+def _cumulative(rows: Rows) -> Floats:
+    return np.asarray(np.cumsum(rows) / rows.sum())

@@ -1,0 +1,40 @@
+"""The measurements that describe each column of a window."""
+
+import numpy as np
+
+from driftgauge.api.result import Measurement, measure
+from driftgauge.checks.statistics.quantiles import quantiles
+from driftgauge.data.values import numbers
+from driftgauge.profile.layout import Layout
+from driftgauge.profile.summary import Profile
+
+_QUANTILES = {"p01": 0.01, "p25": 0.25, "p50": 0.5, "p75": 0.75, "p99": 0.99}
+_LEVELS = np.array(list(_QUANTILES.values()))
+
+
+def summaries(profile: Profile, layout: Layout, present: set[str]) -> list[Measurement]:
+    """Describe the columns that are `present` in the data."""
+    counts, shape = profile.counts, profile.shape
+    missing = counts.cells[0, layout.cell_offsets[1:] - 1] / profile.rows
+    distinct, deviations = shape.distinct(), shape.deviations()
+    measurements = []
+    for index, column in enumerate(layout.columns):
+        if column.name not in present:
+            continue
+        values = {}
+        if count := shape.count[index]:
+            low, high = counts.low[index], counts.high[index]
+            limits = np.clip(np.concatenate(([low], column.edges, [high])), low, high)
+            sample = np.sort(numbers(profile.sample.rows[column.name]))
+            sample = sample[: sample.searchsorted(np.inf)]
+            found = quantiles(_LEVELS, shape.bin_rows[layout.bins_of(index)], limits, sample)
+            values = {
+                "mean": min(max(shape.mean[index], low), high),
+                "std": 0.0 if low == high and count > 1 else deviations[index],
+                "min": low,
+                "max": high,
+                **dict(zip(_QUANTILES, found, strict=True)),
+            }
+        values |= {"missing_ratio": missing[index], "distinct": min(distinct[index], profile.rows)}
+        measurements += measure(values, feature=column.name)
+    return measurements

@@ -1,0 +1,127 @@
+"""`driftgauge run`."""
+
+import sys
+from collections.abc import Iterator
+from datetime import datetime
+from enum import StrEnum
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+from zoneinfo import ZoneInfo
+
+import typer
+
+from driftgauge.cli.options import Manifest, StoreOption, read_monitor
+from driftgauge.cli.progress import progress
+from driftgauge.errors import StoreError, UsageError
+
+if TYPE_CHECKING:
+    from driftgauge.api.monitor import ModelMonitor, MonitorSpec
+    from driftgauge.api.result import Result
+
+CHECK_FAILED, ALERTED = 1, 3
+
+
+class Output(StrEnum):
+    TABLE = "table"
+    JSON = "json"
+
+
+def command(
+    manifest: Manifest,
+    start: Annotated[
+        str | None, typer.Option("--from", metavar="TIME", help="Skip windows that end by then.")
+    ] = None,
+    end: Annotated[
+        str | None, typer.Option("--to", metavar="TIME", help="Skip windows from then on.")
+    ] = None,
+    check: Annotated[
+        list[str] | None, typer.Option(metavar="NAME", help="Run only this check. Repeatable.")
+    ] = None,
+    output: Annotated[
+        Output, typer.Option("--output", "-o", help="json prints a line for each check and window.")
+    ] = Output.TABLE,
+    store: StoreOption = None,
+    report: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Also write the HTML report.")
+    ] = None,
+    fail_on_alert: Annotated[
+        bool, typer.Option("--fail-on-alert", help="Exit with status 3 if any window alerts.")
+    ] = False,
+    chunk_rows: Annotated[
+        int | None,
+        typer.Option(min=1, metavar="N", help="Cut data that has no time into windows of N rows."),
+    ] = None,
+) -> None:
+    """Run the checks over every window that the data spans."""
+    monitor = read_monitor(manifest, store)
+    spec = monitor.spec
+    first, last = _moment(spec, "--from", start), _moment(spec, "--to", end)
+    if report and not report.parent.is_dir():
+        raise UsageError(f"--report names the folder {report.parent}, which does not exist.")
+
+    from driftgauge.api.result import Status
+    from driftgauge.engine import Request, run_monitor
+
+    kept: list[Result] = []
+
+    def passing(results: Iterator["Result"]) -> Iterator["Result"]:
+        for result in results:
+            if output is Output.JSON:
+                sys.stdout.buffer.write(result.to_json().encode() + b"\n")
+            kept.append(_without_bulk(result, keep_all=bool(spec.store.mlflow_experiment)))
+            yield result
+
+    with progress() as doing:
+        request = Request(first, last, check or (), chunk_rows, progress=doing)
+        _drain(monitor, passing(run_monitor(monitor, request)), report)
+    causes = dict.fromkeys(r.message for r in kept if r.status is Status.FAILED)
+    if output is Output.TABLE and not all(r.status is Status.FAILED for r in kept):
+        from rich.console import Console
+
+        from driftgauge.report.table import print_table
+
+        print_table(kept, Console(), zone=ZoneInfo(spec.schedule.time_zone))
+    for cause in causes:
+        print(f"error: {cause}", file=sys.stderr)
+    if spec.store.mlflow_experiment:
+        from driftgauge.report.tracking import log_results
+
+        log_results(monitor, kept)
+    if causes:
+        raise typer.Exit(CHECK_FAILED)
+    if fail_on_alert and any(result.findings for result in kept):
+        raise typer.Exit(ALERTED)
+
+
+def _drain(monitor: "ModelMonitor", results: Iterator["Result"], report: Path | None) -> None:
+    if report is None:
+        for _ in results:
+            pass
+        return
+    from driftgauge.report.html import render_report
+
+    page = render_report(monitor, results)
+    try:
+        report.write_text(page, encoding="utf-8")
+    except OSError as error:
+        raise StoreError(f"Cannot write the report {report}: {error.strerror}.") from None
+
+
+def _without_bulk(result: "Result", keep_all: bool) -> "Result":
+    """The table ranks causes by measurements, but only in windows where they can matter."""
+    needed = keep_all or result.findings or result.check == "attribution"
+    return result.model_copy(
+        update={"details": {}, "measurements": result.measurements if needed else []}
+    )
+
+
+def _moment(spec: "MonitorSpec", option: str, text: str | None) -> datetime | None:
+    try:
+        moment = spec.moment(text) if text else None
+    except ValueError:
+        moment = None
+    if text and not (moment and 1900 <= moment.year <= 2200):
+        raise UsageError(
+            f"{option} must be a date or a time such as 2026-03-01 or 2026-03-01T09:00:00Z, not {text!r}."
+        )
+    return moment

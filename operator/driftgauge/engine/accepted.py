@@ -1,0 +1,79 @@
+"""`alerts.accepted`: from some time on, a feature is compared with a stretch of `current`."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from datetime import timedelta
+
+from driftgauge.api.alerts import Accepted
+from driftgauge.api.monitor import MonitorSpec
+from driftgauge.checks.base import Outcome
+from driftgauge.data.periods import Period
+from driftgauge.engine import registry
+from driftgauge.engine.inputs import Inputs, span_of
+from driftgauge.engine.judging import Judge, Judgement
+from driftgauge.engine.request import Request
+from driftgauge.errors import DataError, suggestion
+from driftgauge.store import Store
+
+
+def in_force(spec: MonitorSpec, period: Period) -> tuple[Accepted, ...]:
+    """Return each feature's newest acceptance that began before the window's end, oldest first."""
+    begun = (a for a in spec.alerts.accepted if span_of(spec, a).start < period.span.end)
+    newest = {a.feature: a for a in sorted(begun, key=lambda a: span_of(spec, a))}
+    return tuple(sorted(newest.values(), key=lambda a: span_of(spec, a)))
+
+
+def with_accepted(
+    judgements: Iterator[Judgement],
+    accepted: Sequence[Accepted],
+    periods: Sequence[Period],
+    spec: MonitorSpec,
+    inputs: Inputs,
+    checks: Sequence[str],
+    length: timedelta,
+    request: Request,
+    store: Store | None,
+) -> Iterator[Judgement]:
+    """Judge `periods` against each accepted stretch too, and let each check combine the two."""
+    following = [name for name in checks if registry.check_type(name).follows_accepted]
+    for change in accepted:
+        if change.feature not in inputs.roles.monitored:
+            hint = suggestion(change.feature, inputs.roles.monitored) or "."
+            raise DataError(
+                f"alerts.accepted names {change.feature!r}, which is not monitored{hint}"
+            )
+    assert inputs.current is not None
+    # A column that the stretch lacks is the reference's to report, not this comparison's.
+    roles = inputs.roles.within(inputs.current.schema.names)
+    streams = {
+        span: Judge(
+            spec,
+            replace(inputs, roles=roles, reference=inputs.current, reference_span=span),
+            following,
+            length,
+            request,
+            store,
+        ).judgements(periods)
+        for span in dict.fromkeys(span_of(spec, change) for change in accepted if following)
+    }
+    for judgement in judgements:
+        against = {span: next(stream).outcomes for span, stream in streams.items()}
+        for change in accepted:
+            for name in following:
+                usual, since = judgement.outcomes[name], against[span_of(spec, change)][name]
+                judgement.outcomes[name] = _combined(name, usual, since, change)
+        yield judgement
+
+
+def _combined(check: str, usual: Outcome, since: Outcome, change: Accepted) -> Outcome:
+    if not usual.judged:
+        return usual
+    reason = f" ({change.reason})" if change.reason else ""
+    notes = [
+        *usual.notes,
+        f"{change.feature} is compared with {change.start} to {change.end}{reason}.",
+    ]
+    combined = registry.check_type(check).accept(usual, since, change.feature)
+    return replace(
+        combined, notes=notes if since.judged else notes + since.notes, failed=since.failed
+    )

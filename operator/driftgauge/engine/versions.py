@@ -1,0 +1,24 @@
+"""Which model version served each window."""
+
+from collections import Counter
+from collections.abc import Sequence
+
+import pyarrow.compute as pc
+
+from driftgauge.data.dataset import Dataset
+from driftgauge.data.periods import Period, hull, split
+from driftgauge.data.roles import require_columns
+from driftgauge.data.values import categories
+
+
+def serving_versions(current: Dataset, column: str, periods: Sequence[Period]) -> list[str | None]:
+    """Return the version that served most of each window's rows; None where no row names one."""
+    require_columns(current.schema, current.name, "columns.modelVersion", [column])
+    spans = [period.span for period in periods]
+    served: list[Counter[str]] = [Counter() for _ in spans]
+    for batch in current.batches([column], hull(spans)):
+        for index, rows in split(batch, spans):
+            counts = pc.value_counts(categories(rows[column]).drop_null())
+            served[index].update({pair["values"]: pair["counts"] for pair in counts.to_pylist()})
+    # A tie goes to the newer version, whatever the order of the rows.
+    return [max(rows, key=lambda v: (rows[v], len(v), v), default=None) for rows in served]

@@ -1,0 +1,86 @@
+"""Files under one folder of an fsspec file system, written whole or not at all."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, suppress
+from functools import cached_property
+from pathlib import PurePosixPath
+from typing import Any
+from uuid import uuid4
+
+from driftgauge.data.filesystems import open_filesystem, storage_errors
+from driftgauge.errors import DriftgaugeError, StoreError
+
+
+class Folder:
+    """Paths are relative to `<uri>/<subfolder>`.
+
+    After one failure every call fails at once, so that a store that is down costs one time-out.
+    """
+
+    def __init__(self, uri: str, subfolder: str) -> None:
+        self._uri, self._subfolder = uri, subfolder
+        self._failure: StoreError | None = None
+
+    def list(self, folder: str) -> list[str]:
+        with self._using("read") as (fs, root):
+            found = [path.removeprefix(f"{root}/") for path in fs.find(f"{root}/{folder}")]
+        return [path for path in found if not PurePosixPath(path).name.startswith(".")]
+
+    def read(self, paths: Sequence[str]) -> dict[str, bytes]:
+        """Return the content of those of `paths` that exist."""
+        if not paths:
+            return {}
+        with self._using("read") as (fs, root):
+            full = [f"{root}/{path}" for path in paths]
+            whole = [None] * len(full)
+            contents = dict(zip(paths, fs.cat_ranges(full, whole, whole), strict=True))
+            for content in contents.values():
+                if isinstance(content, Exception) and not isinstance(content, FileNotFoundError):
+                    raise content
+        return {path: content for path, content in contents.items() if isinstance(content, bytes)}
+
+    def write(self, files: dict[str, bytes]) -> None:
+        with self._using("write to") as (fs, root):
+            full = {f"{root}/{path}": content for path, content in files.items()}
+            if fs.async_impl:  # An object store, where an upload is atomic.
+                fs.pipe(full)
+                return
+            for folder in {PurePosixPath(path).parent for path in full}:
+                fs.makedirs(str(folder), exist_ok=True)
+            for path, content in full.items():
+                draft = str(PurePosixPath(path).with_name(f".{uuid4().hex}"))
+                try:
+                    fs.pipe_file(draft, content)
+                    fs.mv(draft, path)
+                except OSError:
+                    with suppress(OSError):
+                        fs.rm_file(draft)
+                    raise
+
+    def remove(self, path: str) -> None:
+        with self._using("write to") as (fs, root), suppress(FileNotFoundError):
+            fs.rm_file(f"{root}/{path}")
+
+    def keep_newest(self, folder: str, count: int) -> None:
+        paths = self.list(folder)
+        if len(paths) > count:
+            with self._using("read") as (fs, root):
+                paths.sort(key=lambda path: fs.modified(f"{root}/{path}"))
+            for path in paths[:-count]:
+                self.remove(path)
+
+    @cached_property
+    def _opened(self) -> tuple[Any, str]:
+        fs, path = open_filesystem(self._uri)
+        return fs, f"{path.rstrip('/')}/{self._subfolder}"
+
+    @contextmanager
+    def _using(self, verb: str) -> Iterator[tuple[Any, str]]:
+        if self._failure:
+            raise self._failure
+        try:
+            with storage_errors(f"{verb} the store {self._uri}", StoreError):
+                yield self._opened
+        except DriftgaugeError as error:
+            self._failure = StoreError(str(error))
+            raise self._failure from error
