@@ -29,7 +29,7 @@ Ctrl-C stops everything and deletes these files.
 
 
 def main() -> None:
-    for ending in (signal.SIGTERM, signal.SIGHUP):
+    for ending in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
         signal.signal(ending, signal.default_int_handler)
     with suppress(KeyboardInterrupt), ExitStack() as stack:
         print("Starting the control plane and installing the chart…", flush=True)

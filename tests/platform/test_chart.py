@@ -30,9 +30,8 @@ def the(kind, documents):
 
 
 def settings_of(documents):
-    return Settings.model_validate(
-        yaml.safe_load(the("ConfigMap", documents)["data"]["config.yaml"])
-    )
+    config = the("ConfigMap", [d for d in documents if d["metadata"]["name"] == "driftgauge"])
+    return Settings.model_validate(yaml.safe_load(config["data"]["config.yaml"]))
 
 
 def test_the_chart_passes_lint(tmp_path):

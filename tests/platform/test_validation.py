@@ -68,6 +68,7 @@ BAD = {
     "data: {current: {uri: logs/}}": "relative path",
     "data: {reference: {uri: ./train.parquet}}": "relative path",
     LABELLED + "data: {labels: {uri: ../labels}}": "relative path",
+    "checks: {text: {column: t, embedding: {uri: encoder}}}": "relative path",
     "store: {uri: ~/store}": "relative path",
     "checks: {kpi: {metrics: [{name: a, source: {uri: a.csv, query: select 1}}]}}": "relative",
     "data: {reference: {artifact: a}}": "artifact cannot be combined",

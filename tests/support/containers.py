@@ -47,7 +47,6 @@ def start_container(api, pod, folder, edit_arguments=list):
             stdin=subprocess.DEVNULL,
             stdout=log,
             stderr=subprocess.STDOUT,
-            start_new_session=True,
         )
 
 

@@ -1,6 +1,5 @@
 """Real etcd, kube-apiserver and kube-controller-manager, as processes on loopback."""
 
-import os
 import secrets
 from contextlib import ExitStack
 
@@ -97,9 +96,7 @@ class ControlPlane:
 
     def _run(self, stack, program, *arguments):
         log = self.folder / f"{program.name}.log"
-        # Its own session keeps a terminal's Ctrl-C from stopping the programs out of order.
-        options = {"env": {"PATH": os.environ["PATH"]}, "start_new_session": True}
-        return stack.enter_context(running([program, *arguments], log, **options))
+        return stack.enter_context(running([program, *arguments], log, env={}))
 
     def _is_ready(self):
         if self._api_server.poll() is not None:

@@ -5,11 +5,13 @@ validates every spec as well. But no rule may refuse a spec that could run.
 tests/platform/test_validation.py compares the two.
 """
 
+import re
 from collections.abc import Callable
 from typing import Any, get_args
 
 from pydantic import BaseModel
 
+from driftgauge.api.base import Spec
 from driftgauge.api.job import OneOf
 from tools.rules import checks, monitor
 from tools.rules.cel import Rule, exactly_one
@@ -19,9 +21,16 @@ _MODELS = monitor.MODELS | checks.MODELS
 
 def of_model(model: type[BaseModel]) -> list[Rule]:
     """Return the rules for a part of the manifest, with those of its base classes."""
+    fields = [field.alias or name for name, field in model.model_fields.items()]
+    rules = [rule for base in model.__mro__ for rule in _MODELS.get(base, [])]
+    if issubclass(model, Spec):
+        rules += [monitor.not_relative(name) for name in fields if name in ("uri", "trackingUri")]
     if issubclass(model, OneOf):
-        return [exactly_one(*model.choices().values())]
-    return [rule for base in model.__mro__ for rule in _MODELS.get(base, [])]
+        rules.append(exactly_one(*model.choices().values()))
+    named = {name for rule in rules for name in re.findall(r"self\.(\w+)", rule["rule"])}
+    if unknown := sorted(named.difference(fields)):
+        raise ValueError(f"A rule in tools/rules names {unknown}, which {model.__name__} lacks.")
+    return rules
 
 
 def of_validator(validator: Callable[..., Any]) -> list[Rule]:

@@ -51,8 +51,8 @@ MODELS: dict[type, list[Rule]] = {
     ],
     EmbeddingSpec: [
         rule(
-            f"{count(has('column'), has('model'), has('path'))} <= 1",
-            "column, model and path each name the vectors' source; keep one",
+            f"{count(has('column'), has('model'), has('uri'))} <= 1",
+            "column, model and uri each name the vectors' source; keep one",
         ),
         needs("baseUrl", "model"),
         needs("apiKeyEnv", "baseUrl"),

@@ -6,9 +6,9 @@ from driftgauge.api.alerts import LABEL_NAME_PATTERN, RESERVED_LABELS, Alerts
 from driftgauge.api.base import Duration, Moment, WindowLength
 from driftgauge.api.checks import CHECK_NAMES
 from driftgauge.api.job import EnvVar
-from driftgauge.api.monitor import ModelSpec, MonitorSpec, StoreSpec
+from driftgauge.api.monitor import WORK_WITHOUT_REFERENCE, MonitorSpec
 from driftgauge.api.schedule import Schedule, Stretch
-from driftgauge.api.sources import Data, ReferenceSource, Source
+from driftgauge.api.sources import Data, ReferenceSource
 from tools.rules.cel import Rule, any_of, equals, filled, has, needs, rule
 
 
@@ -17,7 +17,7 @@ def _turned_on(check: str) -> str:
     return f"({has(f'checks.{check}')} && (!has({place}.enabled) || {place}.enabled))"
 
 
-def _not_relative(field: str) -> Rule:
+def not_relative(field: str) -> Rule:
     anchored = r"(/|\$\{|[A-Za-z][\w+.-]*:(/|\\|:)|databricks(-uc)?$)"
     sqlite, uri = r"^sqlite(\+\w+)?:///", f"self.{field}"
     return rule(
@@ -57,7 +57,6 @@ _RUNS_FORWARD = rule(
 )
 
 _STRETCH = any_of(has("data.reference.from"), has("data.reference.to"))
-_WITHOUT_REFERENCE = ("kpi", "text")
 _PARTS_AGREE = [
     needs("data.reference.artifact", "model"),
     needs("data.reference.from", "columns.timestamp", when=_STRETCH),
@@ -82,18 +81,14 @@ _PARTS_AGREE = [
     *(
         needs(f"checks.{check}", "data.reference", when=_turned_on(check))
         for check in CHECK_NAMES
-        if check not in _WITHOUT_REFERENCE
+        if check not in WORK_WITHOUT_REFERENCE
     ),
 ]
 
 MODELS: dict[type, list[Rule]] = {
     MonitorSpec: _PARTS_AGREE,
     Data: [rule(has("current"), "a monitor in a cluster needs data.current")],
-    ModelSpec: [_not_relative("uri"), _not_relative("trackingUri")],
-    StoreSpec: [_not_relative("uri")],
-    Source: [_not_relative("uri")],
     ReferenceSource: [
-        _not_relative("uri"),
         _RUNS_FORWARD,
         rule(
             "!has(self.artifact) || !(has(self.uri) || has(self.from) || has(self.to))",

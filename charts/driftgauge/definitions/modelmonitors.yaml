@@ -191,10 +191,6 @@ spec:
                           rule: 'self >= ''1900'' && self < ''2201'' && timestamp(self.substring(0, 10) + ''T'' + (size(self)
                             > 10 ? self.substring(11, 16) : ''00:00'') + '':00Z'').getFullYear() > 0'
                     x-kubernetes-validations:
-                    - fieldPath: .uri
-                      message: a relative path means nothing in a cluster; give a URL, or an absolute path on a volume
-                      rule: '!has(self.uri) || (self.uri.matches(r''^sqlite(\+\w+)?:///.'') ? self.uri.matches(r''^sqlite(\+\w+)?:///(/|\$\{|[A-Za-z][\w+.-]*:(/|\\|:)|databricks(-uc)?$)'')
-                        : self.uri.matches(r''^(/|\$\{|[A-Za-z][\w+.-]*:(/|\\|:)|databricks(-uc)?$)''))'
                     - message: from must be before to, which is exclusive
                       rule: '!has(self.from) || !has(self.to) || (self.from.matches(''^.{10}(T[0-9:.]+)?$'') && self.to.matches(''^.{10}(T[0-9:.]+)?$'')
                         ? self.from < self.to : !self.from.matches(''^.{10}T.{5}:.*(Z|[+-].{5})$'') || !self.to.matches(''^.{10}T.{5}:.*(Z|[+-].{5})$'')
@@ -206,6 +202,10 @@ spec:
                     - message: a stretch of current takes no query, partition or format
                       rule: has(self.uri) || has(self.artifact) || !(has(self.query) || has(self.partition) || (has(self.format)
                         && size(dyn(self.format)) > 0))
+                    - fieldPath: .uri
+                      message: a relative path means nothing in a cluster; give a URL, or an absolute path on a volume
+                      rule: '!has(self.uri) || (self.uri.matches(r''^sqlite(\+\w+)?:///.'') ? self.uri.matches(r''^sqlite(\+\w+)?:///(/|\$\{|[A-Za-z][\w+.-]*:(/|\\|:)|databricks(-uc)?$)'')
+                        : self.uri.matches(r''^(/|\$\{|[A-Za-z][\w+.-]*:(/|\\|:)|databricks(-uc)?$)''))'
                   current:
                     description: The rows to monitor. Only `invert` works without them.
                     type: object
@@ -729,7 +729,8 @@ spec:
                           rule: 'int(self.substring(0, size(self) - 1)) * (self.endsWith(''s'') ? 1 : self.endsWith(''m'')
                             ? 60 : self.endsWith(''h'') ? 3600 : self.endsWith(''d'') ? 86400 : 604800) <= 3660 * 86400'
                       minChange:
-                        description: The smallest change that matters, on the check's own scale.
+                        description: 'The smallest change in a feature''s importance that matters, relative to its usual one.
+                          Default: 0.25, or 0.4 where the reference has no windows of its own.'
                         type: number
                         minimum: 0
                       ndcgBelow:
@@ -749,6 +750,12 @@ spec:
                         type: integer
                         minimum: 10
                         maximum: 100000
+                      backgroundRows:
+                        description: 'How many reference rows each explained row is compared with. Default: from 20 for a
+                          model with few inputs down to 4 for one with many.'
+                        type: integer
+                        minimum: 2
+                        maximum: 256
                   performance:
                     description: Realized and estimated model quality. On where there are a prediction and a label.
                     type: object
@@ -1169,12 +1176,16 @@ spec:
                             pattern: ^[A-Za-z_][A-Za-z0-9_]*$
                             maxLength: 128
                         x-kubernetes-validations:
-                        - message: column, model and path each name the vectors' source; keep one
-                          rule: '((has(self.column) ? 1 : 0) + (has(self.model) ? 1 : 0) + (has(self.path) ? 1 : 0)) <= 1'
+                        - message: column, model and uri each name the vectors' source; keep one
+                          rule: '((has(self.column) ? 1 : 0) + (has(self.model) ? 1 : 0) + (has(self.uri) ? 1 : 0)) <= 1'
                         - message: baseUrl needs model
                           rule: '!(has(self.baseUrl)) || has(self.model)'
                         - message: apiKeyEnv needs baseUrl
                           rule: '!(has(self.apiKeyEnv)) || has(self.baseUrl)'
+                        - fieldPath: .uri
+                          message: a relative path means nothing in a cluster; give a URL, or an absolute path on a volume
+                          rule: '!has(self.uri) || (self.uri.matches(r''^sqlite(\+\w+)?:///.'') ? self.uri.matches(r''^sqlite(\+\w+)?:///(/|\$\{|[A-Za-z][\w+.-]*:(/|\\|:)|databricks(-uc)?$)'')
+                            : self.uri.matches(r''^(/|\$\{|[A-Za-z][\w+.-]*:(/|\\|:)|databricks(-uc)?$)''))'
                       review:
                         description: A language model that confirms or rejects the flagged items.
                         type: object
@@ -2076,8 +2087,7 @@ spec:
                             type: string
                             maxLength: 400
                           needsLabels:
-                            description: 'Whether the finding is about the window whose late labels had just matured. Default:
-                              `false`.'
+                            description: 'Whether the finding could only be made on mature labels. Default: `false`.'
                             type: boolean
                           windows:
                             description: How many windows in a row have had it.

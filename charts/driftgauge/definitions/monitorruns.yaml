@@ -113,9 +113,11 @@ spec:
                         - end
                         properties:
                           start:
+                            description: The first instant of the window.
                             type: string
                             format: date-time
                           end:
+                            description: The first instant after the window.
                             type: string
                             format: date-time
                     attempt:
@@ -222,9 +224,11 @@ spec:
                                 description: Why the check could not judge.
                                 type: string
                                 maxLength: 1000
-                              labelsJudged:
-                                description: 'With late labels: whether the window that had just matured could be judged.'
-                                type: boolean
+                              labelledEnd:
+                                description: 'The end of the window that was judged on its labels: this one, or with late
+                                  labels the one that had just matured. Absent where none could be.'
+                                type: string
+                                format: date-time
                               findings:
                                 description: Largest first.
                                 type: array
@@ -252,8 +256,7 @@ spec:
                                       type: string
                                       maxLength: 400
                                     needsLabels:
-                                      description: 'Whether the finding is about the window whose late labels had just matured.
-                                        Default: `false`.'
+                                      description: 'Whether the finding could only be made on mature labels. Default: `false`.'
                                       type: boolean
                         readings:
                           description: Each measurement from the newest window that has it; drifted and important features
