@@ -151,7 +151,9 @@ class _MlflowModel(Model):
         if isinstance(answer, Numbers):
             self.classes = self.classes or answer.classes
         elif self._predictor.classes is None:
-            self.classes = sorted({*(self.classes or []), *answer.drop_null().unique().to_pylist()})
+            # New classes go last, so that a column of `outputs` keeps its meaning.
+            named = sorted(answer.drop_null().unique().to_pylist())
+            self.classes = list(dict.fromkeys([*(self.classes or []), *named]))
             if len(self.classes) > MAX_CLASSES:
                 raise ModelError(
                     f"The model {self.name} returns free text (over {MAX_CLASSES:,} different "

@@ -104,11 +104,11 @@ def _explain(error: Exception, shown: str) -> str:
             f"MLflow at {shown} timed out; if it is only slow, raise MLFLOW_HTTP_REQUEST_TIMEOUT "
             f"from {os.environ['MLFLOW_HTTP_REQUEST_TIMEOUT']} seconds."
         )
-    if cause := re.search(r"\[Errno -?\d+\] ([\w ]+)|(too many \d+ error responses)", text):
-        if "API request" in text:
-            return (
-                f"Cannot reach MLflow at {shown} ({cause[1] or cause[2]}); check that it is up, "
-                "and model.trackingUri."
-            )
+    cause = re.search(r"\[Errno -?\d+\] ([\w ]+)|(too many \d+ error responses)", text)
+    if cause and "API request" in text:
+        return (
+            f"Cannot reach MLflow at {shown} ({cause[1] or cause[2]}); check that it is up, "
+            "and model.trackingUri."
+        )
     gist = first_line(error).partition(" Response body:")[0].rstrip(".")
     return f"MLflow at {shown} failed: {gist}."

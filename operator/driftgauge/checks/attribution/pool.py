@@ -1,0 +1,68 @@
+"""The rows that take part in an explanation, and the mixtures of them that the model is asked."""
+
+from collections.abc import Iterable, Sequence
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from driftgauge.checks.attribution.sampling import Floats, Indices
+from driftgauge.data.values import categories, numbers
+from driftgauge.models.model import Model
+
+CALL_CELLS = 2_000_000
+"""The most values in one call of the model. Text is passed as codes, so a value is 8 bytes."""
+
+
+class Pool:
+    """Tables stacked into one, with the model's output for each row."""
+
+    def __init__(self, model: Model, tables: Sequence[pa.Table]) -> None:
+        """The first table sets the columns, and whether each holds text or numbers."""
+        self._model = model
+        self._names = tables[0].column_names
+        self._columns = [_stacked([table[name] for table in tables]) for name in self._names]
+        self.starts = np.cumsum([0, *map(len, tables)])
+        self.values = np.column_stack([_value_ids(column) for column in self._columns])
+        """Equal values in a column have equal numbers here."""
+        self.call_rows = max(CALL_CELLS // len(self._names), len(self._names))
+        every_row = np.arange(self.starts[-1])
+        parts = [
+            self.ask([every_row[first : first + self.call_rows]] * len(self._names))
+            for first in range(0, len(every_row), self.call_rows)
+        ]
+        self.outputs = np.vstack([widened(part, parts[-1].shape[1]) for part in parts])
+
+    def ask(self, sources: Iterable[Indices]) -> Floats:
+        """Return the outputs for new rows, given for each column the rows that it comes from."""
+        mixed = [column.take(rows) for column, rows in zip(self._columns, sources, strict=True)]
+        return self._model.outputs(pa.table(mixed, names=self._names))
+
+    def answered(self, table: int) -> Indices:
+        """Return the rows of one of the tables for which the model has an output."""
+        rows = np.arange(self.starts[table], self.starts[table + 1])
+        return rows[np.isfinite(self.outputs[rows]).all(axis=1)]  # type: ignore[no-any-return]
+
+
+def widened(outputs: Floats, width: int) -> Floats:
+    """A model that gives only labels gains a column whenever it first names a class."""
+    missing = width - outputs.shape[1]
+    return np.pad(outputs, ((0, 0), (0, missing))) if missing else outputs
+
+
+def _stacked(parts: list[pa.ChunkedArray]) -> pa.Array:
+    kinds = [part.type for part in parts if not pa.types.is_null(part.type)] or [pa.float64()]
+    if len(set(kinds)) == 1:
+        parts = [part.cast(kinds[0]) for part in parts]
+    elif pa.types.is_string(kinds[0]):
+        parts = [pa.chunked_array([categories(part)]) for part in parts]
+    else:
+        parts = [pa.chunked_array([numbers(part)]) for part in parts]
+    whole = pa.concat_arrays([chunk for part in parts for chunk in part.chunks])
+    return whole.dictionary_encode() if pa.types.is_string(whole.type) else whole
+
+
+def _value_ids(column: pa.Array) -> Indices:
+    if pa.types.is_nested(column.type):
+        return np.arange(len(column), dtype=np.int32)
+    return np.asarray(pc.dictionary_encode(column).indices.fill_null(-1))
