@@ -1,0 +1,93 @@
+"""From a table of targets to a table of answers."""
+
+from collections.abc import Callable, Collection, Mapping
+from dataclasses import dataclass, field
+from time import monotonic
+
+import numpy as np
+import pyarrow as pa
+
+from driftgauge.data.roles import Roles
+from driftgauge.data.values import is_numeric
+from driftgauge.domain.domain import Domain
+from driftgauge.errors import ModelError, UsageError
+from driftgauge.inverse.goals import Goals, asks_for_classes, class_goals, per_class, value_goals
+from driftgauge.inverse.pace import Pace
+from driftgauge.inverse.proposals import Proposer
+from driftgauge.inverse.search import Search
+from driftgauge.inverse.space import Floats, build_space
+from driftgauge.models.model import Model
+
+ANSWER_COLUMNS = ("target", "prediction", "error", "reached", "in_domain")
+_EXAMPLES = 20_000
+_EXAMPLES_SHARE_OF_TIME = 0.3
+
+
+@dataclass(frozen=True)
+class Options:
+    """What the command line sets."""
+
+    change: Collection[str] = ()
+    ranges: Mapping[str, str] = field(default_factory=dict)
+    seconds: float = 5
+    tolerance: float | None = None
+    clock: Callable[[], float] = monotonic
+
+
+def invert(
+    model: Model, roles: Roles, reference: pa.Table, targets: pa.Table, options: Options
+) -> pa.Table:
+    """Return the inputs and `ANSWER_COLUMNS` for each target. `reference` is in hash order."""
+    if taken := [name for name in roles.inputs if name in ANSWER_COLUMNS]:
+        raise UsageError(f"invert writes a column {taken[0]!r}, so no input may have that name.")
+    reference = reference.select(roles.inputs)
+    space = build_space(reference, roles.categorical, targets, options.change, options.ranges)
+    features = [name for name in roles.inputs if name in roles.features]
+    domain = Domain.fit(reference, features, roles.categorical)
+    gives_classes = not is_numeric(model.predictions(reference[:256]).type)
+
+    started, width = options.clock(), len(roles.inputs)
+    pace = Pace(options.seconds * _EXAMPLES_SHARE_OF_TIME, width, options.clock)
+    known = _outputs_in_time(model, reference[:_EXAMPLES], pace)
+    if gives_classes or asks_for_classes(targets["target"], model.classes):
+        goals = class_goals(targets["target"], list(model.classes or []), options.tolerance)
+    else:
+        goals = value_goals(targets["target"], known, options.tolerance)
+    usable = np.flatnonzero(~np.isnan(known[:, 0]))
+    order, places = goals.nearest(known[usable])
+    proposer = Proposer(space, space.examples[usable[order]], places, np.random.default_rng(0))
+    search = Search(
+        proposer,
+        goals,
+        outputs=lambda points: model.outputs(space.rows(points)),
+        inside=lambda points: domain.inside(space.rows(points)),
+    )
+    left = options.seconds - (options.clock() - started)
+    answers = space.answers(search.run(Pace(left, width, options.clock)))
+    verdicts = [*_verdicts(goals, model.outputs(answers)), pa.array(domain.inside(answers))]
+    return pa.table([*answers.columns, *verdicts], [*roles.inputs, *ANSWER_COLUMNS])
+
+
+def _outputs_in_time(model: Model, rows: pa.Table, pace: Pace) -> Floats:
+    """Return the outputs of as many of the first rows as the time allows."""
+    parts: list[Floats] = []
+    for size in pace:
+        parts.append(model.outputs(rows[:size]))
+        if not len(rows := rows[size:]):
+            break
+    width = parts[-1].shape[1]
+    outputs = np.vstack([np.pad(part, ((0, 0), (0, width - part.shape[1]))) for part in parts])
+    if np.isnan(outputs).all():
+        raise ModelError(f"The model {model.name} gives no output for the reference's rows.")
+    return outputs
+
+
+def _verdicts(goals: Goals, outputs: Floats) -> list[pa.Array]:
+    errors = goals.errors(np.arange(len(outputs)), outputs)
+    refused = np.isnan(errors)
+    wanted, predicted = pa.array(goals.wanted), pa.array(outputs[:, 0], mask=refused)
+    if goals.classes:
+        classes, likeliest = pa.array(goals.classes), per_class(outputs).argmax(axis=1)
+        wanted = classes.take(goals.wanted.astype(np.intp))
+        predicted = classes.take(pa.array(likeliest, mask=refused | (likeliest >= len(classes))))
+    return [wanted, predicted, pa.array(errors, mask=refused), pa.array(errors <= goals.tolerance)]
