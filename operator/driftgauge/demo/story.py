@@ -1,4 +1,4 @@
-"""What happens in the demo's month. Light, so that the command can tell it before any work."""
+"""What happens in the demo's month."""
 
 from dataclasses import dataclass
 from datetime import date, timedelta
@@ -10,6 +10,7 @@ MONTH_DAYS = 30
 class Episode:
     """Something planted in the month."""
 
+    name: str
     days: range
     """Counted from the month's first day."""
     what: str
@@ -21,8 +22,17 @@ class Episode:
         return [end - timedelta(days=MONTH_DAYS - day) for day in self.days]
 
 
-UNIT_BUG = Episode(range(5, 7), "an upstream job sends price in cents", "price")
-DEAD_FEATURE = Episode(range(12, 15), "a cache fails and past_orders is always 0", "past_orders")
-SALE = Episode(range(19, 22), "a declared sale doubles the traffic", None)
-BROKEN_CHECKOUT = Episode(range(27, 30), "a broken checkout loses 40% of the conversions", "cvr")
+UNIT_BUG = Episode("unit bug", range(5, 7), "an upstream job sends price in cents", "price")
+DEAD_FEATURE = Episode(
+    "dead feature", range(12, 15), "a cache fails and past_orders is always 0", "past_orders"
+)
+SALE = Episode(
+    "declared sale",
+    range(19, 22),
+    "a declared sale doubles the traffic (no alert due)",
+    None,
+)
+BROKEN_CHECKOUT = Episode(
+    "drop in conversions", range(27, 30), "a broken checkout loses 40% of the conversions", "cvr"
+)
 EPISODES = (UNIT_BUG, DEAD_FEATURE, SALE, BROKEN_CHECKOUT)

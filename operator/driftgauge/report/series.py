@@ -8,6 +8,7 @@ import heapq
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from datetime import UTC, tzinfo
+from math import isnan
 from typing import Any
 
 import numpy as np
@@ -170,8 +171,7 @@ def _shortened(values: NDArray[np.float64]) -> list[float | None]:
         resolution = np.minimum(np.abs(values), spread * 10 or np.inf)
         scale = 10.0 ** np.clip(3 - np.floor(np.log10(resolution)), 0, 22)
         rounded = np.rint(values * scale) / scale
-    shortened: list[float | None] = np.where(np.isnan(values), None, rounded).tolist()  # type: ignore[call-overload]
-    return shortened
+    return [None if isnan(value) else value for value in rounded.tolist()]
 
 
 def _histograms(frames: Sequence[_Frame]) -> list[dict[str, Any]]:

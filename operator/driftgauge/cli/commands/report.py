@@ -1,0 +1,34 @@
+"""`driftgauge report`."""
+
+from itertools import chain
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from driftgauge.cli.options import Manifest, StoreOption, read_monitor, required_store
+from driftgauge.cli.progress import progress
+from driftgauge.errors import StoreError
+
+
+def command(
+    manifest: Manifest,
+    out: Annotated[Path, typer.Option(metavar="FILE", help="Where to write the report.")] = Path(
+        "report.html"
+    ),
+    store: StoreOption = None,
+) -> None:
+    """Write the HTML report of all the results in the store."""
+    monitor = read_monitor(manifest, store)
+    results = iter(required_store(monitor).results())
+    first = next(results, None)
+    if first is None:
+        name = f"{monitor.metadata.namespace}/{monitor.metadata.name}"
+        raise StoreError(f"The store holds no results of {name}; run `driftgauge run` first.")
+
+    from driftgauge.report.html import render_report, write_report
+
+    with progress() as doing:
+        doing("Reading the results")
+        write_report(render_report(monitor, chain([first], results)), out)
+    print(f"Wrote {out}")
