@@ -98,7 +98,9 @@ class OneClassSvm(Detector):
         self._estimator = OneClassSVM(nu=self.settings.nu, gamma="auto").fit(self.points)
         # The weights sum to nu·n. Dividing by that makes fits of different sizes comparable.
         self._weight = self._estimator.dual_coef_.sum()
-        self.native_threshold = float(1 - self._estimator.offset_[0] / self._weight)
+        # A copy of a support vector lies on the boundary, and the solver's noise must not move it.
+        boundary = self._estimator.offset_[0] - self._estimator.tol
+        self.native_threshold = float(1 - boundary / self._weight)
 
     def score(self, points: Matrix) -> Scores:
         return np.asarray(1 - self._estimator.score_samples(points) / self._weight)

@@ -93,7 +93,9 @@ def calibrate(
     elif settings.threshold == "native":
         threshold = detectors[0].native_threshold
     else:
-        threshold = float(np.quantile(scores, settings.quantile))
+        # With few distinct rows, a common one could score just above all its held-out copies.
+        seen = _combine(_raw_scores(detectors, encoding, fitted), centres, spreads)
+        threshold = max(float(np.quantile(part, settings.quantile)) for part in (scores, seen))
     domain = Domain(
         settings=settings,
         encoding=encoding,

@@ -22,7 +22,7 @@ from driftgauge.checks.outliers.baseline import Baseline, learn
 from driftgauge.checks.outliers.details import Details, fit_points
 from driftgauge.checks.outliers.labelled import Fit, compare, detection, known_anomalies
 from driftgauge.checks.outliers.screen import Screen
-from driftgauge.data.dataset import POSITION, Span, position_of
+from driftgauge.data.dataset import Span, position_of
 from driftgauge.data.labels import LabelledRows
 from driftgauge.data.periods import hull
 from driftgauge.data.task import infer_task
@@ -39,13 +39,13 @@ SCREENED_CELLS = 200_000_000
 _DEFAULT_MIN_CHANGE = 0.1
 _FEWEST_ROWS = 10
 _SPARE_CANDIDATES = 500
-_ROW = "__row"
 
 
 class OutliersCheck(Check[OutliersSpec, Baseline]):
     """Which rows lie outside the applicability domain, and whether more do than usual."""
 
     baseline_type = Baseline
+    follows_accepted = True
 
     @classmethod
     def sample_rows(cls, settings: OutliersSpec) -> int:
@@ -109,17 +109,14 @@ class OutliersCheck(Check[OutliersSpec, Baseline]):
         context, roles = self.context, self.context.roles
         if not (source := context.spec.data.labels):
             return [s[roles.label] if roles.label in s.column_names else None for s in samples]
-        assert roles.id and roles.label
         labelled = LabelledRows(context.current, context.spec, context.now)
-        keys = pa.concat_tables(sample.select([roles.id, POSITION]) for sample in samples)
-        keys = keys.append_column(_ROW, pa.array(np.arange(len(keys))))
-        joined = pa.concat_tables(labelled.join([keys], [_ROW, roles.label])).sort_by(_ROW)
+        joined = labelled.labels_of(pa.concat_tables(samples, promote_options="permissive"))
         starts = np.cumsum([0, *map(len, samples)])
         complete = position_of(context.now - duration(source.maturity))
         return [
             None
             if context.current.timed and window.period.span.end > complete
-            else joined[roles.label][starts[at] : starts[at + 1]]
+            else joined[starts[at] : starts[at + 1]]
             for at, window in enumerate(windows)
         ]
 

@@ -1,9 +1,9 @@
 """Score how badly each text fits its group. Pure; vectors have unit length.
 
-A text's *fit* is the mean of two cosines: with its reconstruction by a small PCA of the group's
-other texts, and with its near neighbours among them. Its *fall* is how far the fit lies below the
-group's median, and counts for more where another group would suit the text. The score is the fall
-over a tolerance, so a score above 1 is a flag. The tolerance is the larger of two:
+A text's *fit* blends two cosines, three to one: with its reconstruction by a small PCA of the
+group's other texts, and with its near neighbours among them. Its *fall* is how far the fit lies
+below the group's median, and counts for more where another group would suit the text. The score is
+the fall over a tolerance, so a score above 1 is a flag. The tolerance is the larger of two:
 
 - chance: the spread of the group's fits, times the quantile at which all texts share `alpha`;
 - size: most of the way from the group's median down to what an unrelated text would get.
@@ -27,14 +27,15 @@ _TEXTS_PER_COMPONENT = 30
 _MOST_COMPONENTS = 8
 # The very nearest is skipped, or two misplaced twins would vouch for each other.
 _NEIGHBOURS = slice(1, 3)
-_RIVAL_WEIGHT = 0.5
+_RIVAL_WEIGHT = 0.45
 # Half a dozen fits say little about their spread, so the other groups count as this many more.
 _BORROWED_TEXTS = 60
 _LEAST_DEGREES = 20
-_WAY_TO_UNRELATED = 0.7
+_WAY_TO_UNRELATED = 0.73
 _DECISIVE_FALL = 0.45
 _LEAST_HEADROOM = 0.02
-_UNRELATED_QUANTILE = 0.1
+_UNRELATED_QUANTILE = 0.25
+_UNRELATED_FACTOR = 1.7
 _MAD_TO_DEVIATION = 1.4826
 _TEXTS_AT_ONCE = 500
 
@@ -59,18 +60,19 @@ def misfits(vectors: Vectors, groups: Groups, alpha: float, unrelated: float | N
     them 0, and others 0.7.
     """
     centres = unit(np.array([vectors[members].mean(axis=0) for members in groups]))
-    if unrelated is None:
-        unrelated = float(np.quantile(vectors[:2000] @ centres.T, _UNRELATED_QUANTILE))
     fit, typical, pull, score = np.full((4, len(vectors)), np.nan)
     for index, members in enumerate(groups):
         own = vectors[members]
-        fit[members] = (_reconstruction_fits(own) + _neighbour_fits(own)) / 2
+        fit[members] = (3 * _reconstruction_fits(own) + _neighbour_fits(own)) / 4
         typical[members] = np.median(fit[members])
         pull[members] = _rival_pull(own, np.delete(centres, index, axis=0))
 
     judged = np.concatenate(groups)
+    if unrelated is None:
+        unrelated = _estimate_unrelated(vectors, centres, float(np.median(fit[judged])))
     fall, headroom = typical - fit, typical - unrelated
-    headroom = headroom.clip(min=max(np.median(headroom[judged]) / 2, _LEAST_HEADROOM))
+    # A loose group has little headroom and as much noise as any, so it takes some from the rest.
+    headroom = (0.75 * headroom + 0.25 * np.median(headroom[judged])).clip(min=_LEAST_HEADROOM)
     pooled = _spread((fall / headroom)[judged])
     # The cap keeps a text that fits its own group from being flagged for fitting another too.
     evidence = fall + _RIVAL_WEIGHT * np.minimum(pull, 2 * fall).clip(min=0)
@@ -112,6 +114,13 @@ def _rival_pull(vectors: Vectors, rivals: Vectors) -> Vectors:
     """Return how much nearer each text is to some other group than its fellows usually are."""
     nearest = (vectors @ rivals.T).max(axis=1, initial=-1)
     return np.asarray(nearest - np.median(nearest))
+
+
+def _estimate_unrelated(vectors: Vectors, centres: Vectors, typical: float) -> float:
+    """Most texts are unrelated to most groups. Where there is one group, or all are alike, that
+    fails, and an unrelated text is taken to lie a set factor further from 1 than a typical one."""
+    seen = float(np.quantile(vectors[:2000] @ centres.T, _UNRELATED_QUANTILE))
+    return min(seen, 1 - _UNRELATED_FACTOR * (1 - typical))
 
 
 def _spread(falls: Floats) -> float:

@@ -1,0 +1,14 @@
+# Which flats are unlike those that a valuation model knows, and how wrong it is on them.
+#
+#   python examples/outliers/simulate.py
+#   driftgauge run examples/outliers/monitor.yaml --from 2026-03-16 --check outliers
+apiVersion: driftgauge.dev/v1alpha1
+kind: ModelMonitor
+metadata: {name: flats}
+spec:
+  data:
+    reference: {from: 2026-03-02, to: 2026-03-16}
+    current: {uri: flats.parquet}
+  columns: {timestamp: ts, id: flat_id, prediction: valuation, label: price}
+  checks:
+    outliers: {top: 10}
