@@ -1,7 +1,20 @@
 """The settings of the `performance` check."""
 
+from driftgauge.api.base import Name
 from driftgauge.api.checks.base import CheckSpec
 
 
 class PerformanceSpec(CheckSpec):
-    """The settings of the `performance` check."""
+    """How good the predictions are: measured where labels exist, and estimated before they do.
+
+    `minChange` is a share of the usual value: by default 0.05 for `mae`, `rmse` and `log_loss`,
+    and 0.02 for the other metrics.
+    """
+
+    threshold: float | None = None
+    """The score from which a binary model's row counts as positive. Default: 0.5."""
+    positive_class: Name | None = None
+    """A binary model's positive class, as text. Default: the model's second class, else 1, true or
+    yes, else the class with the higher scores."""
+    estimate: bool = True
+    """Set to false to report only what labels show."""

@@ -1,0 +1,59 @@
+"""nDCG@10 for each window, in a scratch database, because a query's rows may lie anywhere.
+
+A query's nDCG is `Σ label / log2(rank + 1)` over its ten highest scores, divided by the same sum
+in the labels' own order. Tied scores share their labels evenly. A query with no relevant item has
+no nDCG. A window's value is the mean over its queries. Lower is worse.
+"""
+
+from collections.abc import Iterable, Sequence
+
+import pyarrow as pa
+
+from driftgauge.checks.outcomes import WINDOW, by_window
+from driftgauge.checks.performance.scoring import Setup
+from driftgauge.checks.performance.tallies import Score
+from driftgauge.data.classes import quantities
+from driftgauge.data.dataset import Span
+from driftgauge.data.scratch import load, scratch_database
+from driftgauge.data.values import categories
+from driftgauge.errors import DataError
+
+_NDCG = """
+with ranked as (
+    select period, query, gain,
+        avg(gain) over (partition by period, query, score) as shared_gain,
+        row_number() over (partition by period, query order by score desc) as shown,
+        row_number() over (partition by period, query order by gain desc) as ideal
+    from items
+), queries as (
+    select period, count(*) as items,
+        sum(shared_gain / log2(shown + 1)) filter (shown <= 10)
+            / sum(gain / log2(ideal + 1)) filter (ideal <= 10) as ndcg
+    from ranked group by period, query having max(gain) > 0
+)
+select period, sum(items), avg(ndcg), coalesce(var_samp(ndcg), 0.25) / count(*)
+from queries group by period
+"""
+
+
+def rank_scores(
+    tables: Iterable[pa.Table], spans: Sequence[Span], setup: Setup
+) -> dict[int, tuple[int, dict[str, Score]]]:
+    """Return, by the index of each span that has an nDCG, the rows behind it and the metric."""
+    with scratch_database("rank each query's items") as database:
+        if not load(database, "items", (_items(rows, setup) for rows in by_window(tables, spans))):
+            return {}
+        found = database.execute(_NDCG).fetchall()
+    return {index: (rows, {"ndcg_at_10": Score(*score)}) for index, rows, *score in found}
+
+
+def _items(rows: pa.Table, setup: Setup) -> pa.Table:
+    gain, score = quantities(rows[setup.label]), quantities(rows[setup.prediction])
+    if (gain < 0).any():
+        raise DataError(
+            f"nDCG needs labels of 0 or more, and {setup.label!r} holds {gain.min():g}; "
+            "shift them in the source's query."
+        )
+    query = categories(rows[setup.group])
+    items = {"period": rows[WINDOW], "query": query, "gain": gain, "score": score}
+    return pa.table(items).drop_null()

@@ -1,0 +1,78 @@
+import duckdb
+import pytest
+from pydantic import ValidationError
+
+from driftgauge.api.checks.kpi import KpiSpec
+from driftgauge.checks.kpi.expression import parse
+from driftgauge.errors import DataError
+
+COLUMNS = ["amount", "Country", "user.age", 'a"b']
+
+
+@pytest.fixture(scope="module")
+def database():
+    with duckdb.connect() as connection:
+        yield connection
+
+
+@pytest.mark.parametrize(
+    ("text", "degree"),
+    [
+        ("avg(amount)", 0),
+        ("count(*)", 1),
+        ("100 * sum(amount) filter (where country = 'JP')", 1),
+        ("count(distinct country)", 1),
+        ("sum(amount) / nullif(count(*), 0)", 0),
+        ("round(sum(amount)::double / 1000, 1)", 1),
+        ("case when count(*) > 0 then sum(amount) / count(*) end", 0),
+        ("quantile_cont(amount, 0.9) - min(amount)", 0),
+    ],
+)
+def test_totals_are_told_from_averages(database, text, degree):
+    assert parse(database, text, COLUMNS).degree == degree
+
+
+def test_columns_resolve_by_any_case_path_or_quoting(database):
+    text = 'avg(user.age + "a""b") filter (where COUNTRY = \'amount\') -- amount'
+    assert parse(database, text, COLUMNS).columns == {"user.age", 'a"b', "Country"}
+
+
+@pytest.mark.parametrize(
+    ("text", "why"),
+    [
+        ("avg(amount", "not valid SQL"),
+        ("avg(amont)", "did you mean 'amount'"),
+        ("avg(amount), count(*)", "one aggregate"),
+        ("avg(amount) from other", "one aggregate"),
+        ("avg(amount) where amount > 1", "one aggregate"),
+        ("avg(amount) union select 1", "one aggregate"),
+        ("avg(amount); select 1", "one aggregate"),
+        ("avg(amount); drop table staged", "one aggregate"),
+        ("(select count(*) from 'other.csv')", "no subquery"),
+        ("sum(amount) over ()", "window function"),
+        ("max(columns(*))", "one aggregate"),
+        ("avg(amount) + $1", "one aggregate"),
+    ],
+)
+def test_anything_but_one_aggregate_is_refused(database, text, why):
+    with pytest.raises(DataError, match=why):
+        parse(database, text, COLUMNS)
+
+
+MEAN = {"name": "a", "expression": "avg(x)"}
+
+
+@pytest.mark.parametrize(
+    ("metrics", "why"),
+    [
+        ([{"name": "a"}], "either expression or source"),
+        ([{**MEAN, "source": {"uri": "a.csv", "query": "select 1"}}], "either expression"),
+        ([{"name": "a", "source": {"uri": "a.csv"}}], "needs a query"),
+        ([{**MEAN, "min": 2, "max": 1}], "must not be above max"),
+        ([{**MEAN, "max": 0, "direction": "down"}], "contradicts max"),
+        ([MEAN, MEAN], "2 KPIs are named 'a'"),
+    ],
+)
+def test_conflicting_settings_are_refused(metrics, why):
+    with pytest.raises(ValidationError, match=why):
+        KpiSpec(metrics=metrics)
