@@ -1,8 +1,9 @@
 """Where a monitor's rows come from."""
 
-from typing import Literal, Self
+import re
+from typing import Annotated, Literal, Self
 
-from pydantic import Field, model_validator
+from pydantic import Field, field_validator, model_validator
 
 from driftgauge.api.base import Duration, Moment, Name, Spec, Sql, Uri
 
@@ -11,21 +12,62 @@ class Format(Spec):
     """How to read a file. Set a field only where the file leaves it open."""
 
     type: Literal["parquet", "csv", "json", "xlsx"] | None = None
-    """The kind of file. Default: by its name."""
+    """The kind of file. Default: by its name, else by its first bytes."""
     delimiter: str | None = Field(None, min_length=1, max_length=4)
-    """What separates the fields of a CSV file."""
+    """The character between the fields of a CSV file. Default: whichever of `,`, `;`, `|` and tab
+    fits."""
     decimal: Literal[".", ","] | None = None
-    """The decimal mark of numbers written as text."""
+    """The decimal mark of numbers in CSV files and workbooks. Default: what their numbers show."""
     date_format: Name | None = None
-    """How timestamps are written, in strptime codes such as `%d/%m/%Y`."""
+    """How the timestamp column is written: strptime codes such as `%d/%m/%Y`, `%s` for seconds
+    since 1970, or `excel` for a spreadsheet's day numbers."""
     encoding: Name | None = None
-    """The text encoding. Default: UTF-8."""
+    """The encoding of a CSV or JSON file. Default: UTF-8."""
     header: bool | None = None
-    """Whether a row names the columns."""
+    """Whether a row of a CSV file or sheet names the columns. Without one they are `column0`,
+    `column1` and so on. Default: what the first rows show."""
     sheet: Name | None = None
-    """The sheet of a workbook."""
-    null_values: list[str] | None = Field(None, max_length=32)
-    """Cell texts that stand for a missing value."""
+    """The sheet of a workbook. Default: the only one with data."""
+    null_values: list[Annotated[str, Field(max_length=256)]] | None = Field(None, max_length=32)
+    """Texts that stand for a missing value, beside the empty cell."""
+
+    @property
+    def separator(self) -> str | None:
+        """The delimiter as one character: without padding, and with a spelled-out tab as a tab."""
+        return self.delimiter and _one_character(self.delimiter)
+
+    @field_validator("delimiter")
+    @classmethod
+    def _separates(cls, delimiter: str | None) -> str | None:
+        if delimiter and not re.fullmatch(r"[\t !#-~]", _one_character(delimiter)):
+            raise ValueError("must be one ASCII character, and not a quote")
+        return delimiter
+
+    @field_validator("encoding")
+    @classmethod
+    def _known_encoding(cls, encoding: str | None) -> str | None:
+        try:
+            "".encode(encoding or "utf-8")
+        except LookupError:
+            raise ValueError(f"{encoding!r} is not an encoding, as cp1252 and utf-16 are") from None
+        return encoding
+
+    @field_validator("date_format")
+    @classmethod
+    def _known_codes(cls, codes: str | None) -> str | None:
+        if codes in (None, "%s", "excel") or _has_codes(codes or "", "aAbBdfHIjmMpSyYzZ", "yY"):
+            return codes
+        raise ValueError("must be strptime codes with a year, such as %d/%m/%Y, or %s or excel")
+
+
+def _one_character(delimiter: str) -> str:
+    return "\t" if delimiter in ("\\t", "tab") else delimiter.strip(" ") or " "
+
+
+def _has_codes(pattern: str, allowed: str, years: str) -> bool:
+    """Whether `pattern` has a year, and no code that is repeated or not `allowed`."""
+    codes = re.findall("%(.?)", pattern.replace("%%", ""))
+    return len(codes) == len(set(codes) & set(allowed)) and bool(set(codes) & set(years))
 
 
 class SourceOptions(Spec):
@@ -38,6 +80,15 @@ class SourceOptions(Spec):
     """How folders map to time, such as `dt=%Y-%m-%d/hour=%H`, so that others are not opened."""
     format: Format = Format()
     """How to read the files."""
+    timeout: Duration | None = None
+    """How long a database may take to send its next rows. Default: 60s."""
+
+    @field_validator("partition")
+    @classmethod
+    def _names_a_time(cls, pattern: str | None) -> str | None:
+        if pattern and not _has_codes(pattern, "YmdjHM", "Y"):
+            raise ValueError("must have %Y, and may have %m, %d, %j, %H and %M, each once")
+        return pattern
 
 
 class Source(SourceOptions):
@@ -67,8 +118,10 @@ class ReferenceSource(SourceOptions):
         if not (self.uri or self.artifact):
             if not (self.start and self.end):
                 raise ValueError("set uri, or artifact, or both from and to")
-            if self.query or self.partition or self.format != Format():
-                raise ValueError("a stretch of current takes no query, partition or format")
+            if self.query or self.partition or self.timeout or self.format != Format():
+                raise ValueError(
+                    "a stretch of current takes no query, partition, format or timeout"
+                )
         return self
 
 

@@ -1,5 +1,6 @@
 """Open any fsspec file system with bounded waits, and explain its failures in one sentence."""
 
+import errno
 from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
@@ -7,17 +8,27 @@ from typing import Any
 from driftgauge.api.environment import expand
 from driftgauge.errors import DataError, DriftgaugeError, first_line, needs_extra
 
+SILENCE_SECONDS = 8
+"""How long a storage service may say nothing before the request is tried again."""
+
+_ATTEMPTS = 2
+# Their errors share no base class with OSError, and importing them to name one would be slow.
+_CLIENT_PACKAGES = {"aiobotocore", "aiohttp", "azure", "botocore", "gcsfs", "google", "s3fs"}
+
 
 def open_filesystem(uri: str) -> tuple[Any, str]:
-    """Return the fsspec file system of `uri`, and the path in it."""
-    from fsspec.core import url_to_fs
+    """Return the fsspec file system of `uri`, and the path in it. Listings are never cached."""
+    from fsspec.core import split_protocol, url_to_fs
 
-    options: dict[str, Any] = {}
-    if uri.startswith(("s3://", "s3a://")):
-        with needs_extra("s3", "Reading from S3"):
-            import s3fs  # noqa: F401
-        options = {"use_listings_cache": False}
-    filesystem, path = url_to_fs(expand(uri), **options)
+    url = expand(uri)
+    protocol = split_protocol(url)[0]
+    try:
+        filesystem, path = url_to_fs(url, **_options(protocol))
+    except (ImportError, ValueError) as error:
+        raise DriftgaugeError(f"Cannot open {protocol}:// URLs: {first_line(error)}.") from None
+    if protocol in ("s3", "s3a"):
+        # s3fs repeats what botocore has already repeated, so the two counts multiply.
+        filesystem.retries = _ATTEMPTS
     return filesystem, path
 
 
@@ -26,5 +37,49 @@ def storage_errors(what: str, error_type: type[DriftgaugeError] = DataError) -> 
     """Turn a failure of storage into "Cannot <what>: <cause>.", with `what` such as "read X"."""
     try:
         yield
-    except OSError as error:
-        raise error_type(f"Cannot {what}: {first_line(error)}.") from error
+    except Exception as error:
+        packages = {kind.__module__.partition(".")[0] for kind in type(error).__mro__}
+        if not (isinstance(error, OSError) or packages & _CLIENT_PACKAGES):
+            raise
+        raise error_type(f"Cannot {what}: {_cause(error)}.") from error
+
+
+def _options(protocol: str | None) -> dict[str, Any]:
+    if protocol in ("s3", "s3a"):
+        with needs_extra("s3", "Using S3"):
+            import s3fs  # noqa: F401
+        return {
+            "use_listings_cache": False,
+            "config_kwargs": {
+                "connect_timeout": SILENCE_SECONDS,
+                "read_timeout": SILENCE_SECONDS,
+                "retries": {"mode": "standard", "total_max_attempts": _ATTEMPTS},
+            },
+        }
+    if protocol in ("http", "https"):
+        with needs_extra("s3", "Reading over HTTP"):
+            from aiohttp import ClientTimeout
+        timeout = ClientTimeout(sock_connect=SILENCE_SECONDS, sock_read=SILENCE_SECONDS)
+        return {"client_kwargs": {"timeout": timeout}}
+    return {"use_listings_cache": False} if protocol else {}
+
+
+def _cause(error: BaseException) -> str:
+    """A library's own words may quote a URL or a key, so the common causes have ours."""
+    kind = type(error).__name__
+    if isinstance(error, FileNotFoundError):
+        # The HTTP file system reports every failed request as a missing file.
+        if isinstance(error.__cause__, OSError):
+            return _cause(error.__cause__)
+        return "it does not exist; check the URI"
+    if isinstance(error, PermissionError):
+        return "access was denied; check the credentials and their permissions"
+    if "Credentials" in kind:
+        return "there are no credentials; set AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY"
+    if "Timeout" in kind:
+        return "the service timed out; check that it is up and not overloaded"
+    if isinstance(error, ConnectionError) or "Connect" in kind:
+        return "the connection failed; check the endpoint and that the service is up"
+    if isinstance(error, OSError) and error.errno in (errno.ENOSPC, errno.EDQUOT):
+        return "no space is left on the disk; free some"
+    return (getattr(error, "strerror", None) or first_line(error)).rstrip(".")

@@ -1,15 +1,27 @@
-"""Open a manifest's source as a `Dataset`."""
+"""Open a manifest's source. This module only chooses the reader; `table` has what they share."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
+from dataclasses import replace
 from zoneinfo import ZoneInfo
 
+import numpy as np
 import pyarrow as pa
-import pyarrow.compute as pc
-import pyarrow.dataset as ds
 
+from driftgauge.api.environment import expand
+from driftgauge.api.result import Window
 from driftgauge.api.sources import Source
-from driftgauge.data.dataset import BATCH_CELLS, EVERYTHING, POSITION, Dataset, Extent, Span
-from driftgauge.data.filesystems import open_filesystem, storage_errors
+from driftgauge.data.conversion import convert
+from driftgauge.data.dataset import EVERYTHING, Dataset, Span
+from driftgauge.data.files import Files
+from driftgauge.data.parquet import ParquetDataset
+from driftgauge.data.periods import Period
+from driftgauge.data.reading import Reading
+from driftgauge.data.table import TableDataset
+from driftgauge.data.values import numbers
+from driftgauge.errors import DataError
+
+_KEPT_OPEN = 4
+_last_queried: dict[str, TableDataset] = {}
 
 
 def open_dataset(
@@ -19,51 +31,89 @@ def open_dataset(
     zone: ZoneInfo,
     names: Sequence[str] = (),
     text: Sequence[str] = (),
+    within: Span = EVERYTHING,
 ) -> Dataset:
-    """Open `source`. It is `timed` if it has the column `timestamp`."""
-    with storage_errors(f"read {source.uri}"):
-        return _Files(source, timestamp, zone)
+    """Open `source`. It is `timed` if it has the column `timestamp`.
+
+    A header that differs from one of `names` only by case or padding takes that spelling. The
+    columns `text` lose no digit or leading zero. Where the caller needs only the time `within`,
+    other partitions are not opened, so the schema leaves them out and `extent` goes by their names.
+    """
+    known = tuple(dict.fromkeys(filter(None, [timestamp, *names, *text])))
+    reading = Reading(
+        source, timestamp, zone, known, tuple(text), within if timestamp else EVERYTHING
+    )
+    if _is_database(source):
+        from driftgauge.data.database import DatabaseDataset
+
+        return DatabaseDataset(reading, _database_query(reading))
+    if not source.query:
+        return _open_files(Files(reading))
+    from driftgauge.data.query import QueryDataset
+
+    files = Files(replace(reading, timestamp=None))
+    return QueryDataset(reading, source.query, files, _open_files(files))
 
 
-def _plain(kind: pa.DataType) -> pa.DataType:
-    if pa.types.is_dictionary(kind):
-        return _plain(kind.value_type)
-    if pa.types.is_integer(kind):
-        return pa.int64()
-    if pa.types.is_floating(kind) or pa.types.is_decimal(kind):
-        return pa.float64()
-    if pa.types.is_timestamp(kind) or pa.types.is_date(kind):
-        return pa.timestamp("us", "UTC")
-    return pa.string() if pa.types.is_large_string(kind) else kind
+def query_value(source: Source, window: Window | None, zone: ZoneInfo) -> float | None:
+    """Return the one number that the source's query gives for `window`, or None for no value."""
+    span = Period.of(window, zone).span
+    reading = Reading(source, None, zone, within=span)
+    if _is_database(source):
+        from driftgauge.data.database import first_rows
+
+        result = first_rows(reading, _database_query(reading), 2)
+    else:
+        result = _query_files(reading)
+    if result.num_columns != 1 or result.num_rows > 1:
+        raise DataError(f"The query of {reading.name} must give one row with one column.")
+    if result.column(0).null_count == result.num_rows:
+        return None
+    value = convert(result.column(0), pa.float64(), ".")
+    if value.null_count:
+        raise DataError(f"The query of {reading.name} must give a number.")
+    return next((float(number) for number in numbers(value) if np.isfinite(number)), None)
 
 
-class _Files(Dataset):
-    def __init__(self, source: Source, timestamp: str | None, zone: ZoneInfo) -> None:
-        fs, path = open_filesystem(source.uri)
-        paths = sorted(fs.glob(path) if "*" in path else fs.find(path)) or [path]
-        self._stamp = str([(p, fs.ukey(p)) for p in paths])
-        kind = "csv" if ".csv" in paths[0] else "parquet"
-        self._data = ds.dataset(paths, filesystem=fs, format=kind)
-        self.name, self._timestamp, self._zone = source.uri, timestamp, zone
-        self.schema = pa.schema([(f.name, _plain(f.type)) for f in self._data.schema])
-        self.timed = timestamp in self.schema.names
+def _query_files(reading: Reading) -> pa.Table:
+    from driftgauge.data.query import QueryDataset
 
-    def batches(self, columns: Sequence[str], span: Span = EVERYTHING) -> Iterator[pa.Table]:
-        read = list(dict.fromkeys([*columns, *([self._timestamp] if self.timed else [])]))
-        start = 0
-        for batch in self._data.to_batches(read, batch_size=BATCH_CELLS // max(len(read), 1)):
-            table = pa.table(batch).cast(pa.schema(map(self.schema.field, read)), safe=False)
-            if self.timed:
-                at = table[self._timestamp].cast(pa.timestamp("us", "UTC")).cast(pa.int64())
-            else:
-                at = pa.array(range(start, start + len(batch)), pa.int64())
-            start += len(batch)
-            yield pa.table({**{name: table[name] for name in columns}, POSITION: at})
+    if not reading.source.query:
+        raise DataError(f"{reading.name} needs a query that gives the value.")
+    files = Files(reading)
+    # A backfill asks once for each window, and need not parse the same files each time.
+    key = files.fingerprint(reading.within)
+    opened = _last_queried.pop(key, None) or _open_files(files)
+    _last_queried[key] = opened
+    if len(_last_queried) > _KEPT_OPEN:
+        del _last_queried[next(iter(_last_queried))]
+    dataset = QueryDataset(reading, reading.source.query, files, opened)
+    return next(dataset.tables(dataset.schema, reading.within), dataset.schema.empty_table())
 
-    def extent(self) -> Extent | None:
-        at = pa.chunked_array([c for t in self.batches([]) for c in t[POSITION].chunks], pa.int64())
-        first, last = pc.min_max(at).as_py().values()
-        return None if first is None else Extent(first, last)
 
-    def fingerprint(self, span: Span = EVERYTHING) -> str:
-        return self._stamp
+def _open_files(files: Files) -> TableDataset:
+    if files.kind == "parquet":
+        return ParquetDataset(files)
+    from driftgauge.data.surveyed import SurveyedDataset
+
+    return SurveyedDataset(files)
+
+
+def _is_database(source: Source) -> bool:
+    from fsspec import available_protocols
+    from fsspec.registry import registry
+
+    scheme, separator, _ = expand(source.uri).partition("://")
+    is_storage = "::" in scheme or scheme in available_protocols() or scheme in registry
+    return bool(separator) and not is_storage
+
+
+def _database_query(reading: Reading) -> str:
+    if not reading.source.query:
+        raise reading.error(
+            "its scheme names no file system, and a database needs a query, such as "
+            "`select * from predictions`"
+        )
+    if reading.source.partition:
+        raise reading.error("a database has no folders; remove partition")
+    return reading.source.query

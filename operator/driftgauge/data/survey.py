@@ -1,0 +1,226 @@
+"""Decide the type of columns that are written as text, from all of their cells. Pure."""
+
+from collections.abc import Collection
+from dataclasses import dataclass, field
+
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from driftgauge.data.kinds import INSTANT, WALL_TIME, common, is_moment, simple
+from driftgauge.data.numerals import WHOLE, fits_int64, is_missing, plain_numerals, quick_cast
+from driftgauge.data.timestamps import DATED, WITH_OFFSET, DateOrder
+from driftgauge.data.values import Column, is_numeric
+
+UNTYPED = {b"untyped": b""}
+"""Field metadata for text that may stand for numbers, as any cell of a CSV file may."""
+
+_ENOUGH = 0.9
+"""The share of its cells that give a column their type. The others are reported as unreadable."""
+_GLANCE = 64
+_FLOAT_DIGITS = 15
+_MAY_BE_NUMBER = r"(?i)^\PL*\d\PL*(\pL{1,8}\PL*)?$|^.?inf(inity)?$"
+_PADDED = r"^-?0\w"
+_LOSSLESS = r"^(-?(0|[1-9]\d{0,14})(\.0|\.\d{0,14}[1-9])?|-?[1-9]\d*)$"
+_WITH_UNIT = r"^-?\d+[.,]\d+ ?[^\d\s.,]{1,8}$"
+
+
+def untyped(table: pa.Table) -> pa.Table:
+    """Mark every column of `table` as `UNTYPED`."""
+    schema = pa.schema(column.with_metadata(UNTYPED) for column in table.schema)
+    return pa.Table.from_arrays(table.columns, schema=schema)
+
+
+@dataclass(frozen=True)
+class Typing:
+    """How to read one column."""
+
+    kind: pa.DataType
+    decimal: str = "."
+    doubt: str | None = None
+    """A cell whose value depends on a decimal mark that nothing settles."""
+    with_unit: str | None = None
+    """A cell of a column that is text only because its numbers carry a unit."""
+    order: DateOrder | None = None
+
+
+@dataclass
+class _Tally:
+    exact: bool
+    typed: dict[pa.DataType, None] = field(default_factory=dict)
+    is_untyped: bool = False
+    filled: int = 0
+    words: int = 0
+    """Filled cells that do not say "missing"."""
+    numbers: dict[str, int] = field(default_factory=lambda: {".": 0, ",": 0})
+    marks: set[str] = field(default_factory=set)
+    """The decimal marks that some cell can only be read with."""
+    doubt: str | None = None
+    booleans: int = 0
+    dates: int = 0
+    date_kinds: set[pa.DataType] = field(default_factory=set)
+    order: DateOrder = field(default_factory=DateOrder)
+    units: int = 0
+    with_unit: str | None = None
+    has_fraction: bool = False
+    has_code: bool = False
+    """Whether a number would lose something: a leading zero, or digits past an int64."""
+    has_long: bool = False
+    """Whether a number has more digits than a float keeps."""
+
+    def add(self, column: Column) -> None:
+        filled = len(column) - column.null_count
+        if not filled:
+            return
+        if simple(column.type) != pa.string():
+            self.typed[column.type] = None
+            self._count_plain(filled if is_numeric(column.type) else 0, filled)
+            return
+        self.has_long |= self.exact and pc.max(pc.binary_length(column)).as_py() > _FLOAT_DIGITS
+        if not self._add_plain_numbers(column, filled):
+            self._add_cells(column.drop_null())
+
+    def _count_plain(self, numbers: int, filled: int) -> None:
+        self.filled += filled
+        self.words += filled
+        self.numbers = {mark: count + numbers for mark, count in self.numbers.items()}
+
+    def _add_plain_numbers(self, cells: Column, filled: int) -> bool:
+        """The quick way through a batch that holds nothing but numbers as programs write them."""
+        if quick_cast(cells, pa.int64()) is not None:
+            long = pc.greater(pc.binary_length(cells), 1)
+            self.has_code |= _any(pc.and_(pc.starts_with(cells, "0"), long))
+            self._count_plain(filled, filled)
+            return True
+        if self.exact or quick_cast(cells, pa.float64()) is None:
+            return False
+        # Such a batch has one decimal mark, so a glance tells whether it can be a thousands mark.
+        if "." not in self.marks or not self.has_fraction:
+            glance = cells.filter(pc.match_substring(cells, ".")).slice(0, _GLANCE)
+            self._weigh_marks(plain_numerals(glance, "."), plain_numerals(glance, ","), glance)
+            if "." not in self.marks:
+                return False
+            self.has_fraction = True
+        self._count_plain(filled, filled)
+        return True
+
+    def _add_cells(self, column: Column) -> None:
+        counted = pc.value_counts(pc.utf8_trim_whitespace(column))
+        counted = counted.filter(pc.not_equal(counted.field("values"), ""))
+        self.filled += pc.sum(counted.field("counts")).as_py() or 0
+        missing = is_missing(counted.field("values"))
+        cells, counts = counted.filter(pc.invert(missing)).flatten()
+        self.words += pc.sum(counts).as_py() or 0
+        is_boolean = pc.is_in(pc.utf8_lower(cells), pa.array(["true", "false"]))
+        self.booleans += _total(counts, is_boolean)
+        dated = pc.match_substring_regex(cells, DATED)
+        self._add_dates(cells.filter(dated), _total(counts, dated))
+        candidates = pc.and_not(pc.match_substring_regex(cells, _MAY_BE_NUMBER), dated)
+        if _any(candidates):
+            self._add_numerals(cells.filter(candidates), counts.filter(candidates))
+
+    def _add_dates(self, cells: Column, count: int) -> None:
+        if not count:
+            return
+        self.dates += count
+        self.order.add(cells)
+        if _any(pc.match_substring_regex(cells, WITH_OFFSET)):
+            self.date_kinds.add(INSTANT)
+        self.date_kinds.add(WALL_TIME if _any(pc.match_substring(cells, ":")) else pa.date32())
+
+    def _add_numerals(self, cells: Column, counts: Column) -> None:
+        by_point, by_comma = plain_numerals(cells, "."), plain_numerals(cells, ",")
+        self.numbers["."] += _total(counts, by_point.is_valid())
+        self.numbers[","] += _total(counts, by_comma.is_valid())
+        self._weigh_marks(by_point, by_comma, cells)
+        for numerals in (by_point, by_comma):
+            whole = pc.match_substring_regex(numerals, WHOLE)
+            self.has_fraction |= _any(pc.invert(whole))
+            padded = pc.match_substring_regex(numerals, _PADDED)
+            self.has_code |= _any(pc.and_(whole, pc.or_(padded, pc.invert(fits_int64(numerals)))))
+        self.has_code |= self.exact and _any(pc.invert(pc.match_substring_regex(cells, _LOSSLESS)))
+        with_unit = pc.match_substring_regex(cells, _WITH_UNIT)
+        self.units += _total(counts, with_unit)
+        self.with_unit = self.with_unit or _first(cells, with_unit)
+
+    def _weigh_marks(self, by_point: Column, by_comma: Column, cells: Column) -> None:
+        for mark, read, other in ((".", by_point, by_comma), (",", by_comma, by_point)):
+            if _any(pc.and_(read.is_valid(), other.is_null())):
+                self.marks.add(mark)
+        self.doubt = self.doubt or _first(cells, pc.not_equal(by_point, by_comma))
+
+    def is_mostly(self, count: int) -> bool:
+        return count > 0 and count >= (1 if self.exact else _ENOUGH) * self.words
+
+    @property
+    def is_numbers(self) -> bool:
+        # JSON writers quote codes, but also decimals, to keep their digits.
+        is_quoted_decimal = self.has_fraction and not self.exact
+        may_be = self.is_untyped or is_quoted_decimal or any(map(is_numeric, self.typed))
+        is_code = self.has_code and (self.exact or not self.has_fraction)
+        is_code |= self.exact and self.has_fraction and self.has_long
+        return may_be and not is_code and self.is_mostly(max(self.numbers.values()))
+
+    @property
+    def own_mark(self) -> str | None:
+        if len(self.marks) == 1:
+            return min(self.marks)
+        return max(self.numbers, key=self.numbers.__getitem__) if self.marks else None
+
+
+class Survey:
+    """Looks at every batch of a source, then says how to read each column."""
+
+    def __init__(self, exact: Collection[str]) -> None:
+        self._exact = exact
+        self._tallies: dict[str, _Tally] = {}
+
+    def add(self, table: pa.Table) -> None:
+        for column, cells in zip(table.schema, table.columns, strict=True):
+            tally = self._tallies.setdefault(column.name, _Tally(column.name in self._exact))
+            tally.is_untyped |= column.metadata == UNTYPED
+            tally.add(cells)
+
+    def typings(self, decimal: str | None, *, point_is_usual: bool) -> dict[str, Typing]:
+        """Return each column's type. `decimal` is the mark that the manifest sets.
+
+        A column that leaves the mark open, such as one of 1,234 and 5,678, follows the others.
+        Failing that, 1.234 is a fraction only where `point_is_usual`.
+        """
+        marks = {tally.own_mark for tally in self._tallies.values() if tally.is_numbers} - {None}
+        shared = marks.pop() if len(marks) == 1 else None
+        return {
+            name: _typing(tally, decimal or tally.own_mark or shared, point_is_usual)
+            for name, tally in self._tallies.items()
+        }
+
+
+def _typing(tally: _Tally, mark: str | None, point_is_usual: bool) -> Typing:
+    if tally.is_numbers:
+        own = pa.float64() if tally.has_fraction else pa.int64()
+        if mark is None and tally.doubt and ("," in tally.doubt or not point_is_usual):
+            return Typing(own, doubt=tally.doubt)
+        return Typing(common([own, *tally.typed], exact=False), mark or ".")
+    if not tally.words:
+        return Typing(pa.string() if tally.exact and tally.filled else pa.null())
+    if tally.is_untyped and tally.is_mostly(tally.booleans):
+        return Typing(pa.bool_())
+    if tally.is_mostly(tally.dates) and tally.order.is_settled and not tally.exact:
+        kind = next(filter(tally.date_kinds.__contains__, (INSTANT, WALL_TIME, pa.date32())))
+        return Typing(kind, order=tally.order)
+    typed = common(tally.typed, exact=tally.exact)
+    if tally.typed and not (is_numeric(typed) or is_moment(typed)):
+        return Typing(typed)
+    has_units = tally.is_mostly(tally.units) and not tally.exact
+    return Typing(pa.string(), with_unit=tally.with_unit if has_units else None)
+
+
+def _any(mask: Column) -> bool:
+    return bool(pc.any(mask).as_py())
+
+
+def _total(counts: Column, mask: Column) -> int:
+    return pc.sum(counts.filter(mask)).as_py() or 0
+
+
+def _first(cells: Column, mask: Column) -> str | None:
+    return next(iter(cells.filter(mask).slice(0, 1).to_pylist()), None)
