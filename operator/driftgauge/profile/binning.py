@@ -58,6 +58,9 @@ def _numeric(name: str, ordered: Floats) -> ColumnLayout:
     heavy = coarse[copies(coarse) >= max(5, 0.05 * len(ordered))]
     cuts = np.unique(np.r_[coarse[_CELL_LEVELS < 0.5], just_above(coarse[_CELL_LEVELS >= 0.5])])
     cuts = np.union1d(cuts, np.r_[heavy, just_above(heavy)])
+    # No weather takes a value this far out, but a change of unit or a sentinel does.
+    reach = (coarse[-1] - coarse[0]) / 2
+    cuts = np.union1d(cuts, [coarse[0] - reach, just_above(coarse[-1] + reach)])
     if len(fine) <= _BARS:
         bars = np.r_[fine, just_above(fine[-1:])]
     else:

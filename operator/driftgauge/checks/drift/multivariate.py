@@ -13,6 +13,7 @@ from numpy.typing import NDArray
 
 from driftgauge.api.reasons import Reason
 from driftgauge.api.result import Finding
+from driftgauge.data.periods import positions
 from driftgauge.plain import Array, Plain
 from driftgauge.profile.encoding import Encoded
 from driftgauge.profile.layout import Layout
@@ -30,6 +31,7 @@ _JOINT_ROWS = 15
 """A pair of flags is tested only where about this many rows would carry both by chance."""
 _MOST_WINDOWS = 120
 _MOST_NAMED = 3
+_RUN_CORRELATION = 0.3
 
 
 class Traits(Plain):
@@ -65,13 +67,13 @@ class Dependence(Plain):
 
 def learn_dependence(reference: Reference, min_change: float) -> Dependence | None:
     """Return None where the reference is too small or too narrow."""
-    traits = _traits(reference)
-    if len(np.unique(traits.column)) < 2 or len(reference.sample) < _FEWEST_ROWS:
+    traits, rows = _traits(reference), reference.sample[: 5 * SAMPLE_ROWS]
+    if not len(traits.column) or len(rows) < _FEWEST_ROWS:
         return None
-    if len(traits.column) > _MOST_TRAITS:
-        traits = _most_dependent(
-            traits, traits.of(reference.sample[:SAMPLE_ROWS], reference.layout)
-        )
+    in_order = traits.of(rows, reference.layout)[:, np.argsort(positions(rows), kind="stable")]
+    traits = _most_telling(traits, in_order)
+    if len(np.unique(traits.column)) < 2:
+        return None
     scores, pairs = traits.of(reference.sample, reference.layout), traits.pairs()
     sizes = np.bincount(reference.sample_periods + 1, minlength=len(reference.periods) + 1)[1:]
     usable = np.flatnonzero(sizes >= _FEWEST_ROWS / 2)
@@ -81,6 +83,7 @@ def learn_dependence(reference: Reference, min_change: float) -> Dependence | No
     history = [_correlations(scores[:, reference.sample_periods == at], pairs, 2) for at in usable]
     starts = [reference.periods[at].local_start for at in usable]
     values, variances = np.stack(history, axis=1)
+    values[:, np.isnan(values).mean(axis=0) > 0.2] = np.nan
     return Dependence(
         traits=traits,
         usual=rule.learn(values, variances, starts, min_change),
@@ -166,10 +169,17 @@ def _traits(reference: Reference) -> Traits:
     )
 
 
-def _most_dependent(traits: Traits, scores: Floats) -> Traits:
-    """A broken join can only show in a trait that moved with another."""
-    strength = np.abs(scores @ scores.T) * (traits.column[:, None] != traits.column)
-    keep = np.sort(np.argsort(-strength.max(axis=1), kind="stable")[:_MOST_TRAITS])
+def _most_telling(traits: Traits, scores: Floats) -> Traits:
+    """Keep the traits that move most with another, as only they can show a broken join.
+
+    Traits that come in runs, such as the weather or a holiday, correlate by accident within one
+    window, and are dropped. `scores` are in time order.
+    """
+    in_runs = (scores[:, 1:] * scores[:, :-1]).mean(axis=1) > _RUN_CORRELATION
+    scores = scores[:, :: max(1, scores.shape[1] // SAMPLE_ROWS)]
+    others = (traits.column[:, None] != traits.column) & ~in_runs
+    order = np.argsort(-(np.abs(scores @ scores.T) * others).max(axis=1), kind="stable")
+    keep = np.sort(order[~in_runs[order]][:_MOST_TRAITS])
     meaning = [traits.meaning[index] for index in keep]
     return Traits(column=traits.column[keep], scores=traits.scores[keep], meaning=meaning)
 

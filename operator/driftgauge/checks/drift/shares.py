@@ -76,6 +76,17 @@ class Shares:
             [self.layout.columns[share.column].kind == "categorical" for share in self.all], bool
         )
 
+    @cached_property
+    def ordinary(self) -> NDArray[np.bool_]:
+        """The shares that ordinary swings reach: not missing, new or far out of range."""
+
+        def is_far(share: Share) -> bool:
+            column = self.layout.columns[share.column]
+            return column.kind == "numeric" and (share.end == 1 or share.first == len(column.cuts))
+
+        shifts = (s.reason is Reason.DISTRIBUTION_SHIFT and not is_far(s) for s in self.all)
+        return np.fromiter(shifts, bool)
+
     def count(self, cells: Rows, *, in_reference: bool = False) -> tuple[Rows, Rows]:
         """Return each share's rows and the rows that it is a share of, along the last axis.
 

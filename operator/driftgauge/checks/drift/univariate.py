@@ -21,6 +21,8 @@ from driftgauge.verdict.wording import listed, percent, percent_range, quoted
 Floats = NDArray[np.float64]
 
 FEWEST_ROWS = 10
+_WIDE_SWING = 0.1
+"""A variance between windows at which a share of one half strays by about 15 points."""
 _RARE_SHARE = 0.001
 _RARE_FLOOR = 1 / 3
 _SEGMENTS_NAMED = 3
@@ -60,7 +62,14 @@ class Univariate:
         hits, rows = self.shares.count(self.reference.period_cells, in_reference=True)
         values, variances = (part.reshape(len(hits), -1) for part in stabilized(hits, rows))
         starts = [period.local_start for period in self.reference.periods]
-        return rule.learn(values, variances, starts, self._floor.ravel())
+        usual = rule.learn(values, variances, starts, self._floor.ravel())
+        # Where whole windows swing, as with the weather, a quiet tail has only been lucky so far.
+        between = usual.between.reshape(len(self.layout.groups), -1) * self.shares.ordinary
+        largest = np.zeros((len(between), len(self.layout.columns)))
+        np.maximum.at(largest.T, self.shares.column, between.T)
+        swing = largest[:, self.shares.column] * self.shares.ordinary
+        shared = swing * np.minimum(swing / _WIDE_SWING, 1)
+        return usual.model_copy(update={"between": np.maximum(usual.between, shared.ravel())})
 
     def judge(
         self,
