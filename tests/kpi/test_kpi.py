@@ -97,7 +97,7 @@ def rated(frame, rates, seed=0):
 def test_a_fall_from_two_to_one_and_a_half_percent_counts(tmp_path, kpi, settings, expected):
     current = traffic(2, 3, rows=30_000)
     current = rated(current, np.array([0.02, 0.015, 0.03])[day_of(current)], seed=1)
-    reference = rated(history(8, rows=30_000), 0.02)
+    reference = rated(history(14, rows=30_000), 0.02)
     results = kpis(tmp_path, reference, current, kpi, settings=settings)
     assert statuses(results) == expected
     for result in results:
@@ -228,3 +228,27 @@ def test_a_source_that_is_missing_fails_only_its_kpi(tmp_path):
     assert result.status == "failed"
     assert "absent.parquet" in result.message
     assert result.value("value", kpi="cvr") > 0
+
+
+SEGMENTED = {**COLUMNS, "segments": ["country"]}
+
+
+def test_a_fall_in_one_segment_is_found_and_named(tmp_path):
+    rows = traffic(2, 2, rows=1500)
+    later = day_of(rows) == 1
+    rows.loc[later & (rows.country == "JP"), "converted"] = 0
+    clean, broken = kpis(tmp_path, history(rows=1500), rows, CVR, columns=SEGMENTED)
+    assert clean.status == "ok"
+    assert [finding["labels"] for finding in broken.findings] == [
+        {"kpi": "cvr", "segment": "country=JP"},
+        {"kpi": "cvr"},
+    ]
+    brazil = rows[later & (rows.country == "BR")].converted.mean()
+    assert broken.value("value", kpi="cvr", segment="country=BR") == pytest.approx(brazil)
+
+
+def test_set_bounds_are_for_all_rows_and_not_for_each_segment(tmp_path):
+    count = {"name": "rows", "expression": "count(*)", "min": 400}
+    [result] = kpis(tmp_path, history(3), traffic(2, 1), count, columns=SEGMENTED)
+    assert result.status == "ok"
+    assert result.value("value", kpi="rows", segment="country=JP") < 400

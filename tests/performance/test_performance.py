@@ -287,3 +287,19 @@ def test_a_reference_that_does_not_fit_gets_one_sentence(tmp_path, change, spec,
     [result] = judged(tmp_path, change(history(3)), traffic(2, 1), **spec)
     assert result.status == status
     assert why in result.message
+
+
+def test_a_drop_in_a_small_segment_is_found_and_named(tmp_path):
+    def with_tablets(rows):
+        return rows.assign(device=np.where(rows.id % 40, "phone", "tablet"))
+
+    rows = with_tablets(traffic(2, 1, rows=4000))
+    tablet = rows.device == "tablet"
+    rows.loc[tablet, "score"] = rows.score[tablet].to_numpy()[::-1]
+    columns = {**COLUMNS, "segments": ["device", "country"]}
+    [result] = judged(tmp_path, with_tablets(history(rows=4000)), rows, columns=columns)
+    assert {finding["labels"].get("segment") for finding in result.findings} == {"device=tablet"}
+    for name, value in binary_metrics(rows[tablet]).items():
+        assert result.value("realized", metric=name, segment="device=tablet") == pytest.approx(
+            value
+        )

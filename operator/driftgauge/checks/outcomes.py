@@ -3,16 +3,14 @@
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
 
-import numpy as np
 import pyarrow as pa
 
 from driftgauge.api.base import duration
 from driftgauge.checks.base import Context
+from driftgauge.checks.cells import Cells
 from driftgauge.data.dataset import Dataset, Span, moment_at, position_of
 from driftgauge.data.labels import LabelledRows, has_values, with_labels
-from driftgauge.data.periods import Period, hull, split
-
-WINDOW = "__window"
+from driftgauge.data.periods import Period, hull
 
 
 class Labelled:
@@ -24,6 +22,7 @@ class Labelled:
         labels = context.spec.data.labels
         self._maturity = duration(labels.maturity if labels else "0s")
         self._now = context.now
+        self._segments = context.reference.layout.segments if context.reference else []
 
     @property
     def late(self) -> set[str]:
@@ -39,10 +38,15 @@ class Labelled:
         """Return when the labels of `span` are complete, for a sentence."""
         return f"{moment_at(span.end) + self._maturity:%Y-%m-%d %H:%M} UTC"
 
-    def read(self, columns: Iterable[str], spans: Sequence[Span]) -> Iterator[pa.Table]:
-        """Yield `columns` for all of `spans` in one scan. Rows between them may come too."""
-        if spans:
-            yield from self.rows.batches(list(dict.fromkeys(columns)), hull(spans))
+    def cells(self, spans: Sequence[Span]) -> Cells:
+        """Return `spans`, cut by the segment columns that these rows have."""
+        return Cells(spans, [s for s in self._segments if has_values(self.rows, s.name)])
+
+    def read(self, columns: Iterable[str], cells: Cells) -> Iterator[pa.Table]:
+        """Yield `columns` for all of `cells` in one scan. Rows between them may come too."""
+        if cells.spans:
+            names = list(dict.fromkeys([*columns, *cells.columns]))
+            yield from self.rows.batches(names, hull(cells.spans))
 
     def notes(self) -> list[str]:
         """Return what a reader should know of the label source, after a scan."""
@@ -84,19 +88,3 @@ class Outcomes:
         spans = [period.span for period in self.periods]
         mature = sum(map(self.reference.is_mature, spans))
         return f"{self.reference.rows.fingerprint(hull(spans))}+{mature}"
-
-
-def by_window(tables: Iterable[pa.Table], spans: Sequence[Span]) -> Iterator[pa.Table]:
-    """Yield each row once for every span that holds it, with that span's index as `WINDOW`."""
-    for rows in tables:
-        pending: list[pa.Table] = []
-        held = 0
-        for index, part in split(rows, spans):
-            pending.append(part.append_column(WINDOW, pa.array(np.full(len(part), index))))
-            held += len(part)
-            # Overlapping spans repeat rows, which must not multiply the size of a batch.
-            if held >= len(rows):
-                yield pa.concat_tables(pending).combine_chunks()
-                pending, held = [], 0
-        if pending:
-            yield pa.concat_tables(pending).combine_chunks()

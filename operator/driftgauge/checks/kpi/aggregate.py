@@ -4,7 +4,7 @@ An arbitrary aggregate has no formula for its sampling variance. So each window'
 into random groups, and the spread of the aggregate between the groups gives it.
 """
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
@@ -14,9 +14,10 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from driftgauge.checks.band import Figure
+from driftgauge.checks.cells import CELL, Cells
 from driftgauge.checks.kpi.expression import NOT_ONE_AGGREGATE, Expression, column_alias, parse
-from driftgauge.checks.outcomes import WINDOW, Labelled, by_window
-from driftgauge.data.dataset import POSITION, Span
+from driftgauge.checks.outcomes import Labelled
+from driftgauge.data.dataset import POSITION
 from driftgauge.data.scratch import load, scratch_database
 from driftgauge.errors import DataError, first_line
 
@@ -28,8 +29,8 @@ GROUPS = 32
 # Equal rows are told apart by counting them, so the deal does not depend on the rows' order.
 _DEAL = f"""
 create table dealt as
-select *, hash(content, row_number() over (partition by period, content)) % {GROUPS} as deal
-from (select *, hash(*columns(* exclude (period))) as content from staged)
+select *, hash(content, row_number() over (partition by cell, content)) % {GROUPS} as deal
+from (select *, hash(*columns(* exclude (cell))) as content from staged)
 """
 
 
@@ -37,8 +38,8 @@ from (select *, hash(*columns(* exclude (period))) as content from staged)
 class Series:
     """One KPI over some windows."""
 
-    figures: dict[int, Figure] = field(default_factory=dict)
-    """By the window's index. One with no value is absent."""
+    figures: dict[int, dict[str, Figure]] = field(default_factory=dict)
+    """By the window's index, then by segment. One with no value is absent."""
     total: bool = False
     """Whether the value grows with the number of rows."""
     late: bool = False
@@ -46,9 +47,12 @@ class Series:
     problem: str | None = None
     """Why it has no values, as the end of a sentence."""
 
+    def at(self, window: int) -> dict[str, Figure]:
+        return self.figures.get(window, {})
+
 
 def aggregate(
-    side: Labelled, texts: Mapping[str, str], spans: Sequence[Span], zone: str, *, spread: bool
+    side: Labelled, texts: Mapping[str, str], cells: Cells, zone: str, *, spread: bool
 ) -> dict[str, Series]:
     """Return each expression's series by name. Without `spread`, variances are not measured."""
     found = {name: Series() for name in texts}
@@ -61,7 +65,7 @@ def aggregate(
             except DataError as error:
                 found[name].problem = str(error)
         columns = sorted({column for each in expressions.values() for column in each.columns})
-        load(database, "staged", _staged(side, columns, spans if expressions else []))
+        load(database, "staged", _staged(side, columns, cells if expressions else Cells([])))
         database.execute(
             _DEAL if spread else "create view dealt as select *, 0 as deal from staged"
         )
@@ -69,49 +73,48 @@ def aggregate(
             series = found[name]
             series.total, series.late = expression.degree != 0, bool(expression.columns & side.late)
             try:
-                figures = _evaluate(database, expression, len(spans))
+                figures = _evaluate(database, expression, len(cells))
             except DataError as error:
                 series.problem = str(error)
                 continue
-            series.figures = {
-                index: figure
-                for index, figure in figures.items()
-                if not series.late or side.is_mature(spans[index])
-            }
+            for cell, figure in figures.items():
+                window, segment = cells.place(cell)
+                if not series.late or side.is_mature(cells.spans[window]):
+                    series.figures.setdefault(window, {})[segment] = figure
     return found
 
 
-def _staged(side: Labelled, columns: list[str], spans: Sequence[Span]) -> Iterator[pa.Table]:
-    fields = [*map(side.rows.schema.field, columns), (POSITION, pa.int64()), (WINDOW, pa.int64())]
-    names = [*map(column_alias, columns), "place", "period"]
+def _staged(side: Labelled, columns: list[str], cells: Cells) -> Iterator[pa.Table]:
+    fields = [*map(side.rows.schema.field, columns), (POSITION, pa.int64()), (CELL, pa.int64())]
+    names = [*map(column_alias, columns), "place", "cell"]
     yield pa.schema(fields).empty_table().rename_columns(names)
-    for rows in by_window(side.read(columns, spans), spans):
+    for rows in cells.tagged(side.read(columns, cells)):
         usable = [
             pc.if_else(pc.is_finite(c), c, None) if pa.types.is_floating(c.type) else c
-            for c in rows.columns
+            for c in rows.select([*columns, POSITION, CELL]).columns
         ]
         yield pa.table(usable, names)
 
 
 def _evaluate(
-    database: "DuckDBPyConnection", expression: Expression, windows: int
+    database: "DuckDBPyConnection", expression: Expression, cells: int
 ) -> dict[int, Figure]:
     import duckdb
 
     try:
         sql, of_nothing = _bind(database, expression)
-        cells = database.execute(
-            f"select period, coalesce(deal, {GROUPS})::bigint as part, "
+        parts = database.execute(
+            f"select cell, coalesce(deal, {GROUPS})::bigint as part, "
             f"count({expression.counted}) as size, ({sql})::double as value "
-            "from dealt group by grouping sets ((period), (period, deal))"
+            "from dealt group by grouping sets ((cell), (cell, deal))"
         ).fetchnumpy()
     except (duckdb.ProgrammingError, duckdb.DataError, duckdb.NotSupportedError) as error:
         if "GROUP BY" in str(error):
             raise DataError(f"{NOT_ONE_AGGREGATE}.") from error
         raise DataError(f"{expression.in_words(first_line(error)).rstrip('.')}.") from error
-    sizes, values = np.zeros((windows, GROUPS + 1)), np.full((windows, GROUPS + 1), of_nothing)
-    sizes[cells["period"], cells["part"]] = cells["size"]
-    values[cells["period"], cells["part"]] = np.ma.filled(cells["value"], np.nan)
+    sizes, values = np.zeros((cells, GROUPS + 1)), np.full((cells, GROUPS + 1), of_nothing)
+    sizes[parts["cell"], parts["part"]] = parts["size"]
+    values[parts["cell"], parts["part"]] = np.ma.filled(parts["value"], np.nan)
     variances = _variances(values[:, :GROUPS], sizes[:, :GROUPS], expression.degree)
     return {
         index: Figure(value, variance, None if expression.degree else int(size))
@@ -145,7 +148,7 @@ def _bind(database: "DuckDBPyConnection", expression: Expression) -> tuple[str, 
 def _variances(
     values: NDArray[np.float64], sizes: NDArray[np.float64], degree: int
 ) -> NDArray[np.float64]:
-    """Return each window's variance from its groups' values, or NaN where they are too few."""
+    """Return each cell's variance from its groups' values, or NaN where they are too few."""
     known = np.isfinite(values) & (sizes > 0)
     values, sizes = np.where(known, values, 0), sizes * known
     if degree:

@@ -6,12 +6,14 @@ import numpy as np
 import pyarrow as pa
 
 from driftgauge.api.checks.performance import PerformanceSpec
-from driftgauge.checks.band import Band, Figure, learn_band
+from driftgauge.checks.band import Band, learn_band
 from driftgauge.checks.base import Context
+from driftgauge.checks.cells import ALL_ROWS
 from driftgauge.checks.outcomes import Labelled
 from driftgauge.checks.performance.estimator import Estimator
-from driftgauge.checks.performance.realized import Measured, realize
-from driftgauge.checks.performance.scoring import Setup, setup_of
+from driftgauge.checks.performance.realized import realize
+from driftgauge.checks.performance.scoring import start_scoring
+from driftgauge.checks.performance.setup import Setup
 from driftgauge.checks.performance.target import Target, describe_target
 from driftgauge.data.classes import class_codes
 from driftgauge.data.dataset import Span
@@ -59,13 +61,14 @@ def learn_baseline(
     setup = _read_target(context, sample, settings)
     sample = sample.filter(setup.has_label(sample) & setup.has_prediction(sample))
 
-    tables = (t.filter(locate(positions(t), whole) >= 0) for t in side.read(setup.columns, whole))
-    *windows, pooled = realize(tables, [*spans, hull(whole)], setup)
-    if not pooled.scores:
+    cells = side.cells([*spans, hull(whole)])
+    tables = (t.filter(locate(positions(t), whole) >= 0) for t in side.read(setup.columns, cells))
+    *windows, pooled = realize(tables, cells, setup)
+    values = {name: f.value for (name, segment), f in pooled.figures.items() if segment == ALL_ROWS}
+    if not values:
         raise InsufficientDataError(pooled.problem or "No row of the reference can be scored.")
-    shares = {name: _min_change(name, settings) for name in pooled.scores}
-    band = learn_band([figures(w) for w in windows], [p.local_start for p in periods], shares)
-    values = {name: float(score.value) for name, score in pooled.scores.items()}
+    shares = {name: _min_change(name, settings) for name in values}
+    band = learn_band([w.figures for w in windows], [p.local_start for p in periods], shares)
     notes = [*setup.target.notes, *_training_notes(values, side.rows.name)]
 
     estimator = None
@@ -73,14 +76,12 @@ def learn_baseline(
         roles = context.roles
         judged = {column.name for column in reference.layout.columns if column.judged}
         features = [name for name in roles.features if name in judged and name != roles.label]
-        estimator = setup.scoring().fit(sample, features, roles.categorical)
+        estimator = start_scoring(setup).fit(
+            setup.with_chances(sample), features, roles.categorical
+        )
     return PerformanceBaseline(
         target=setup.target, reference=values, band=band, estimator=estimator, notes=notes
     )
-
-
-def figures(measured: Measured) -> dict[str, Figure]:
-    return {name: Figure(*score, measured.rows) for name, score in measured.scores.items()}
 
 
 def _min_change(metric: str, settings: PerformanceSpec) -> float:
@@ -135,15 +136,15 @@ def _read_target(context: Context, sample: pa.Table, settings: PerformanceSpec) 
     )
     target = describe_target(task, prediction, label, classes, settings)
     if classes and target.classes and not target.scored:
-        trial = setup_of(target.model_copy(update={"asks_model": True}), context)
+        trial = Setup.of(target.model_copy(update={"asks_model": True}), context)
         if _model_explains(trial, sample[:1000]):
             return trial
-    return setup_of(target, context)
+    return Setup.of(target, context)
 
 
 def _model_explains(setup: Setup, rows: pa.Table) -> bool:
     """Whether the model gives real probabilities, and the logged classes are their favourites."""
-    classes, chances = setup.probabilities(rows)
+    classes, chances = setup.chances(setup.with_chances(rows))
     names, codes = class_codes(rows[setup.prediction])
     agree = np.array(classes)[chances.argmax(axis=1)] == np.array(names)[codes]
     return bool(agree.mean() > 0.9 and (chances.max(axis=1) < 1).any())

@@ -5,21 +5,21 @@ from functools import cached_property
 
 from driftgauge.api.checks.performance import PerformanceSpec
 from driftgauge.api.reasons import Reason
-from driftgauge.api.result import Finding, Measurement, measure
-from driftgauge.checks.band import UNKNOWN_VARIATION, Reading
+from driftgauge.api.result import Measurement, measure
+from driftgauge.checks.band import UNKNOWN_VARIATION, Key, Reading, worth_naming
 from driftgauge.checks.base import Check, Observed, Outcome
+from driftgauge.checks.cells import ALL_ROWS, segment_label
 from driftgauge.checks.outcomes import Outcomes
 from driftgauge.checks.performance.baseline import (
     LOSSES,
     PerformanceBaseline,
-    figures,
     learn_baseline,
 )
 from driftgauge.checks.performance.realized import Measured, realize
-from driftgauge.checks.performance.scoring import Setup, setup_of
+from driftgauge.checks.performance.scoring import start_scoring
+from driftgauge.checks.performance.setup import Setup
 from driftgauge.data.labels import has_values
 from driftgauge.data.roles import require_columns
-from driftgauge.errors import DataError
 from driftgauge.verdict.rule import Direction
 
 ESTIMATED_ROWS = 20_000
@@ -51,12 +51,12 @@ class PerformanceCheck(Check[PerformanceSpec, PerformanceBaseline]):
     def judge(
         self, baseline: PerformanceBaseline, windows: Sequence[Observed]
     ) -> Iterator[Outcome]:
-        side, setup = self._outcomes.current, setup_of(baseline.target, self.context)
+        side, setup = self._outcomes.current, Setup.of(baseline.target, self.context)
         needed = [name for name in setup.columns if name != setup.label]
         require_columns(side.rows.schema, side.rows.name, "the performance check", needed)
-        spans = [window.period.span for window in windows]
-        tables = side.read(setup.columns, spans) if has_values(side.rows, setup.label) else ()
-        for window, realized in zip(windows, realize(tables, spans, setup), strict=True):
+        cells = side.cells([window.period.span for window in windows])
+        tables = side.read(setup.columns, cells) if has_values(side.rows, setup.label) else ()
+        for window, realized in zip(windows, realize(tables, cells, setup), strict=True):
             yield self._outcome(baseline, window, realized, _estimate(baseline, setup, window))
 
     def _outcome(
@@ -66,28 +66,32 @@ class PerformanceCheck(Check[PerformanceSpec, PerformanceBaseline]):
         notes = self._withheld(baseline, window, realized)
         if notes:
             realized = Measured(problem=realized.problem)
-        shared = bool(realized.scores) and coverage < _LABELS_SETTLE_IT
+        shared = bool(realized.figures) and coverage < _LABELS_SETTLE_IT
         alpha = self.alpha / 2 if shared else self.alpha
         seen = _read(baseline, realized, window, alpha)
         expected = _read(baseline, guess, window, alpha)
         outcome = Outcome(measure({"label_coverage": coverage}), judged=bool(seen or expected))
         outcome.measurements += _measurements(baseline, realized, guess, expected | seen)
-        outcome.findings = _findings(seen, Reason.PERFORMANCE_DROP, "{}")
+        outcome.findings = [
+            r.finding(Reason.PERFORMANCE_DROP, "metric") for r in worth_naming(seen)
+        ]
         if self._outcomes.current.joined:
             for finding in outcome.findings:
                 finding["needsLabels"] = True
-        if outcome.findings and expected and not any(r.moved for r in expected.values()):
+        dropped = any(reading.moved and reading.segment == ALL_ROWS for reading in seen.values())
+        if dropped and expected and not worth_naming(expected):
             notes.append(
                 "The features do not explain this drop: either they relate to the label in a new "
                 "way, or the reference holds rows that the model trained on."
             )
         if shared or not seen:
-            outcome.findings += _findings(
-                expected, Reason.ESTIMATED_PERFORMANCE_DROP, "estimated {}"
-            )
+            reason = Reason.ESTIMATED_PERFORMANCE_DROP
+            outcome.findings += [
+                r.finding(reason, "metric", "estimated ") for r in worth_naming(expected)
+            ]
         if problem := realized.problem or guess.problem:
             outcome.failed, notes = True, [problem]
-        elif not outcome.judged and (realized.scores or guess.scores or not notes):
+        elif not outcome.judged and (realized.figures or guess.figures or not notes):
             notes.append("Too few rows have a prediction and a label to judge.")
         if outcome.judged and baseline.band and not baseline.band.usual.varies:
             notes.append(UNKNOWN_VARIATION)
@@ -112,58 +116,46 @@ class PerformanceCheck(Check[PerformanceSpec, PerformanceBaseline]):
 def _estimate(baseline: PerformanceBaseline, setup: Setup, window: Observed) -> Measured:
     if not baseline.estimator:
         return Measured()
-    rows, scoring = window.sample[:ESTIMATED_ROWS], setup.scoring()
+    rows = window.sample[:ESTIMATED_ROWS]
     rows = rows.filter(setup.has_prediction(rows))
-    try:
-        if len(rows):
-            scoring.expect(rows, baseline.estimator)
-    except DataError as error:
-        return Measured(problem=str(error))
-    return Measured(scoring.scores(), len(rows))
+    guess = Measured(problem=setup.strange_classes(rows, labels=False))
+    if len(rows) and not guess.problem:
+        scoring = start_scoring(setup)
+        scoring.expect(setup.with_chances(rows), baseline.estimator)
+        guess.add(ALL_ROWS, scoring.scores(), len(rows))
+    return guess
 
 
 def _read(
     baseline: PerformanceBaseline, measured: Measured, window: Observed, alpha: float
-) -> dict[str, Reading]:
-    if not (baseline.band and measured.scores):
+) -> dict[Key, Reading]:
+    if not (baseline.band and measured.figures):
         return {}
-    worse: dict[str, Direction] = {n: "up" if n in LOSSES else "down" for n in baseline.band.names}
-    return baseline.band.read(figures(measured), window.period.local_start, alpha, worse)
+    worse: dict[str, Direction] = {n: "up" if n in LOSSES else "down" for n in baseline.reference}
+    return baseline.band.read(measured.figures, window.period.local_start, alpha, worse)
 
 
 def _measurements(
     baseline: PerformanceBaseline,
     realized: Measured,
     guess: Measured,
-    readings: Mapping[str, Reading],
+    readings: Mapping[Key, Reading],
 ) -> Iterator[Measurement]:
-    for name, value in baseline.reference.items():
-        values = {
-            "realized": realized.scores[name].value if name in realized.scores else None,
-            "estimated": guess.scores[name].value if name in guess.scores else None,
-            "reference": value,
-        }
-        band = _both_sides(name, readings[name]) if name in readings else {}
-        yield from measure(values | band, metric=name)
+    whole = [(name, ALL_ROWS) for name in baseline.reference]
+    for name, segment in dict.fromkeys([*whole, *realized.figures]):
+        values = {"realized": realized.value(name, segment)}
+        if segment == ALL_ROWS:
+            values |= {"estimated": guess.value(name), "reference": baseline.reference.get(name)}
+        if reading := readings.get((name, segment)):
+            values |= _both_sides(reading)
+        yield from measure(values, metric=name, **segment_label(segment))
 
 
-def _both_sides(metric: str, reading: Reading) -> dict[str, float | None]:
+def _both_sides(reading: Reading) -> dict[str, float | None]:
     """Mirror the side that alerts, so that a chart shows the whole usual range."""
     reach = min(reading.upper - reading.expected, reading.expected - reading.lower)
     lower, upper = reading.expected - reach, reading.expected + reach
     return {
-        "lower": lower if metric == "r2" else max(lower, 0.0),
-        "upper": upper if metric in LOSSES else min(upper, 1.0),
+        "lower": lower if reading.name == "r2" else max(lower, 0.0),
+        "upper": upper if reading.name in LOSSES else min(upper, 1.0),
     }
-
-
-def _findings(readings: Mapping[str, Reading], reason: Reason, subject: str) -> list[Finding]:
-    return [
-        Finding(
-            reason=reason,
-            labels={"metric": name},
-            message=f"{subject.format(name)} {reading.describe()}",
-        )
-        for name, reading in sorted(readings.items(), key=lambda item: -item[1].size)
-        if reading.moved
-    ]

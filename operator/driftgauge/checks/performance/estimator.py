@@ -30,6 +30,7 @@ _MAX_KNOTS = 50
 _ROWS_PER_KNOT = 250
 _MAX_BANDS = 4
 _ROWS_PER_BAND = 2000
+_NEIGHBOURS = 100
 _SCREENED_ROWS = 20_000
 _QUANTILES = (0.01, 0.03, 0.1, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9, 0.97, 0.99)
 _PENALTIES = np.geomspace(3, 1e6, 20)
@@ -114,6 +115,23 @@ def fit_estimator(
     return Estimator(
         knots=knots, curve=curve, cuts=starts, features=chosen, corrections=corrections
     )
+
+
+def confined(expected: Floats, level: Floats, highest: float = np.inf) -> Floats:
+    """Bring expectations between 0 and `highest`, and keep the total of rows of similar level.
+
+    Corrections add up, so they can overshoot. Clipping alone would bias every mean.
+
+    >>> confined(np.array([-0.1, 0.5]), np.array([0.1, 0.2])).round(6).tolist()
+    [0.0, 0.4]
+    """
+    clipped = np.clip(expected, 0, highest)
+    run = np.empty(len(level), np.intp)
+    run[np.argsort(level, kind="stable")] = np.arange(len(level)) // _NEIGHBOURS
+    gained = np.bincount(run, clipped - expected)
+    room = clipped if np.isinf(highest) else np.where(gained[run] > 0, clipped, highest - clipped)
+    share = np.clip(gained / np.maximum(np.bincount(run, room), 1e-200), -1, 1)
+    return np.asarray(clipped - share[run] * room)
 
 
 def _equal_parts(level: Floats, parts: int) -> Floats:

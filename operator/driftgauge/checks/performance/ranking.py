@@ -5,43 +5,42 @@ in the labels' own order. Tied scores share their labels evenly. A query with no
 no nDCG. A window's value is the mean over its queries. Lower is worse.
 """
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 
 import pyarrow as pa
 
-from driftgauge.checks.outcomes import WINDOW, by_window
-from driftgauge.checks.performance.scoring import Setup
+from driftgauge.checks.cells import CELL, Cells
+from driftgauge.checks.performance.setup import Setup
 from driftgauge.checks.performance.tallies import Score
 from driftgauge.data.classes import quantities
-from driftgauge.data.dataset import Span
 from driftgauge.data.scratch import load, scratch_database
 from driftgauge.data.values import categories
 from driftgauge.errors import DataError
 
 _NDCG = """
 with ranked as (
-    select period, query, gain,
-        avg(gain) over (partition by period, query, score) as shared_gain,
-        row_number() over (partition by period, query order by score desc) as shown,
-        row_number() over (partition by period, query order by gain desc) as ideal
+    select cell, query, gain,
+        avg(gain) over (partition by cell, query, score) as shared_gain,
+        row_number() over (partition by cell, query order by score desc) as shown,
+        row_number() over (partition by cell, query order by gain desc) as ideal
     from items
 ), queries as (
-    select period, count(*) as items,
+    select cell, count(*) as items,
         sum(shared_gain / log2(shown + 1)) filter (shown <= 10)
             / sum(gain / log2(ideal + 1)) filter (ideal <= 10) as ndcg
-    from ranked group by period, query having max(gain) > 0
+    from ranked group by cell, query having max(gain) > 0
 )
-select period, sum(items), avg(ndcg), coalesce(var_samp(ndcg), 0.25) / count(*)
-from queries group by period
+select cell, sum(items), avg(ndcg), coalesce(var_samp(ndcg), 0.25) / count(*)
+from queries group by cell
 """
 
 
 def rank_scores(
-    tables: Iterable[pa.Table], spans: Sequence[Span], setup: Setup
+    tables: Iterable[pa.Table], cells: Cells, setup: Setup
 ) -> dict[int, tuple[int, dict[str, Score]]]:
-    """Return, by the index of each span that has an nDCG, the rows behind it and the metric."""
+    """Return, for each cell that has an nDCG, the rows behind it and the metric."""
     with scratch_database("rank each query's items") as database:
-        if not load(database, "items", (_items(rows, setup) for rows in by_window(tables, spans))):
+        if not load(database, "items", (_items(rows, setup) for rows in cells.tagged(tables))):
             return {}
         found = database.execute(_NDCG).fetchall()
     return {index: (rows, {"ndcg_at_10": Score(*score)}) for index, rows, *score in found}
@@ -55,5 +54,5 @@ def _items(rows: pa.Table, setup: Setup) -> pa.Table:
             "shift them in the source's query."
         )
     query = categories(rows[setup.group])
-    items = {"period": rows[WINDOW], "query": query, "gain": gain, "score": score}
+    items = {"cell": rows[CELL], "query": query, "gain": gain, "score": score}
     return pa.table(items).drop_null()

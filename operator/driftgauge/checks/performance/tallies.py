@@ -13,7 +13,6 @@ from numpy.typing import ArrayLike, NDArray
 Floats = NDArray[np.float64]
 
 EXACT_SCORES = 2**16
-"""`Ordering` is exact up to this many distinct scores."""
 
 
 class Score(NamedTuple):
@@ -45,8 +44,8 @@ class LogLoss:
 class Ordering:
     """ROC AUC: the chance that a positive outscores a negative, a tie counting half.
 
-    The variance is that of DeLong, DeLong and Clarke-Pearson (1988). Past `EXACT_SCORES`, scores
-    lose their last bits until they fit, which ties near neighbours whatever the rows' order.
+    The variance is that of DeLong, DeLong and Clarke-Pearson (1988). Past `resolution` distinct
+    scores, they lose their last bits until they fit, which ties neighbours in any row order.
 
     >>> tally = Ordering()
     >>> tally.add(np.array([0.1, 0.4, 0.35, 0.8]), np.array([0.0, 0.0, 1.0, 1.0]))
@@ -54,7 +53,8 @@ class Ordering:
     0.75
     """
 
-    def __init__(self) -> None:
+    def __init__(self, resolution: int = EXACT_SCORES) -> None:
+        self._resolution = resolution
         self._scores: Floats = np.empty(0)
         self._positives: Floats = np.empty(0)
         self._rows: Floats = np.empty(0)
@@ -65,8 +65,8 @@ class Ordering:
         self._positives = np.concatenate([self._positives, positive])
         self._rows = np.concatenate([self._rows, np.ones(len(score))])
         self._merge_ties()
-        while len(self._scores) > EXACT_SCORES:
-            self._dropped_bits = max(self._dropped_bits + 1, 32)
+        while len(self._scores) > self._resolution:
+            self._dropped_bits = max(self._dropped_bits + 1, 52 - self._resolution.bit_length())
             self._merge_ties()
 
     def scores(self) -> dict[str, Score]:
