@@ -14,6 +14,7 @@ RESERVED_LABELS = (
     *("feature", "segment", "kpi", "metric", "domain", "group", "rank"),
     *("alertname", "alertstate", "instance", "job", "le", "quantile"),
     *("pod", "container", "endpoint", "service", "prometheus", "exported_namespace"),
+    *("node", "pod_template_hash"),
 )
 
 

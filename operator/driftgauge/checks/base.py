@@ -122,6 +122,11 @@ class Check(ABC, Generic[Settings, Baseline]):
         """Return columns that samples must hold besides those with a role, where they exist."""
         return []
 
+    @classmethod
+    def role_columns(cls, settings: Settings) -> list[str]:
+        """Return the columns that the settings give a role, so that they are not features."""
+        return []
+
     @property
     def reference(self) -> Reference:
         """The reference, for the checks that the manifest does not allow without one."""

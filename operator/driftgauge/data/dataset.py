@@ -8,8 +8,11 @@ from abc import ABC, abstractmethod
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
+from typing import Self
 
 import pyarrow as pa
+
+from driftgauge.errors import DataError
 
 POSITION = "__position"
 BATCH_CELLS = 4_000_000
@@ -69,6 +72,16 @@ class Dataset(ABC):
     @abstractmethod
     def fingerprint(self, span: Span = EVERYTHING) -> str:
         """Return a text that changes whenever the rows in `span`, or how they are read, change."""
+
+    def pieces(self, span: Span = EVERYTHING) -> Sequence[Self]:
+        """Split the rows of `span` into datasets that can be pickled and read elsewhere."""
+        raise DataError(
+            f"Spark can split only Parquet files that are read with no query, and {self.name} is "
+            "not such a source; write it as Parquet, or remove engine.spark."
+        )
+
+    def gather(self, pieces: Sequence[Self]) -> None:  # noqa: B027 (most have nothing to take)
+        """Take over the notes of pieces that were read elsewhere."""
 
     def notes(self) -> list[str]:
         """Return sentences on what the scans so far could not read, such as malformed lines."""

@@ -44,6 +44,8 @@ def categories(column: Column) -> Column:
     >>> categories(pa.array([1.0, 2.5, float("nan")])).to_pylist()
     ['1', '2.5', None]
     """
+    if isinstance(column, pa.ChunkedArray):
+        return pa.chunked_array(map(categories, column.chunks), pa.string())
     if pa.types.is_nested(column.type):
         return pa.nulls(len(column), pa.string())
     if not pa.types.is_floating(column.type):

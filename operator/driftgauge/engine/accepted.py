@@ -2,18 +2,16 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from datetime import timedelta
 
 from driftgauge.api.alerts import Accepted
 from driftgauge.api.monitor import MonitorSpec
 from driftgauge.checks.base import Outcome
 from driftgauge.data.periods import Period
 from driftgauge.engine import registry
-from driftgauge.engine.inputs import Inputs, span_of
+from driftgauge.engine.inputs import span_of
 from driftgauge.engine.judging import Judge, Judgement
-from driftgauge.engine.request import Request
+from driftgauge.engine.passes import Pass
 from driftgauge.errors import DataError, suggestion
-from driftgauge.store import Store
 
 
 def in_force(spec: MonitorSpec, period: Period) -> tuple[Accepted, ...]:
@@ -24,38 +22,24 @@ def in_force(spec: MonitorSpec, period: Period) -> tuple[Accepted, ...]:
 
 
 def with_accepted(
-    judgements: Iterator[Judgement],
-    accepted: Sequence[Accepted],
-    periods: Sequence[Period],
-    spec: MonitorSpec,
-    inputs: Inputs,
-    checks: Sequence[str],
-    length: timedelta,
-    request: Request,
-    store: Store | None,
+    judgements: Iterator[Judgement], work: Pass, accepted: Sequence[Accepted], periods: list[Period]
 ) -> Iterator[Judgement]:
     """Judge `periods` against each accepted stretch too, and let each check combine the two."""
-    following = [name for name in checks if registry.check_type(name).follows_accepted]
+    spec, monitored = work.spec, work.inputs.roles.monitored
+    following = [name for name in work.checks if registry.check_type(name).follows_accepted]
     for change in accepted:
-        if change.feature not in inputs.roles.monitored:
-            hint = suggestion(change.feature, inputs.roles.monitored) or "."
-            raise DataError(
-                f"alerts.accepted names {change.feature!r}, which is not monitored{hint}"
-            )
-    assert inputs.current is not None
+        if change.feature not in monitored:
+            hint = suggestion(change.feature, monitored) or "."
+            raise DataError(f"alerts.accepted names {change.feature!r}, which is no feature{hint}")
+    if not following:
+        yield from judgements
+        return
     # A column that the stretch lacks is the reference's to report, not this comparison's.
-    roles = inputs.roles.within(inputs.current.schema.names)
-    streams = {
-        span: Judge(
-            spec,
-            replace(inputs, roles=roles, reference=inputs.current, reference_span=span),
-            following,
-            length,
-            request,
-            store,
-        ).judgements(periods)
-        for span in dict.fromkeys(span_of(spec, change) for change in accepted if following)
-    }
+    roles = work.inputs.roles.within(work.current.schema.names)
+    streams = {}
+    for span in dict.fromkeys(span_of(spec, change) for change in accepted):
+        inputs = replace(work.inputs, roles=roles, reference=work.current, reference_span=span)
+        streams[span] = Judge(replace(work, inputs=inputs, checks=following)).judgements(periods)
     for judgement in judgements:
         against = {span: next(stream).outcomes for span, stream in streams.items()}
         for change in accepted:

@@ -3,23 +3,22 @@
 import json
 from collections.abc import Callable
 from contextlib import suppress
-from datetime import timedelta
 from hashlib import sha256
 from typing import TypeVar
-from zoneinfo import ZoneInfo
 
 from driftgauge.api.base import duration
-from driftgauge.api.monitor import ModelMonitor, MonitorSpec
-from driftgauge.data.dataset import POSITION, Dataset
+from driftgauge.api.monitor import ModelMonitor
 from driftgauge.data.roles import Roles
-from driftgauge.engine import registry
-from driftgauge.engine.inputs import Inputs, open_inputs, span_of
+from driftgauge.engine.inputs import open_inputs
+from driftgauge.engine.passes import Pass
+from driftgauge.engine.registry import AnyCheck
+from driftgauge.engine.request import Request
 from driftgauge.errors import StoreError, UsageError
 from driftgauge.models.model import Model
 from driftgauge.plain import Plain
-from driftgauge.profile.layout import Layout
-from driftgauge.profile.reference import Cutting, Reference, summarize_reference
-from driftgauge.profile.scan import Plan, Scanner, scan
+from driftgauge.profile.layout import NO_COLUMNS
+from driftgauge.profile.reference import Reference, summarize_reference
+from driftgauge.profile.scan import Scanner, scan
 from driftgauge.store import Store
 
 REVISION = 1
@@ -32,7 +31,45 @@ def key_of(*parts: object) -> str:
     return sha256(json.dumps([REVISION, *parts], default=repr).encode()).hexdigest()[:20]
 
 
-def remembered(
+def learn_reference(work: Pass, scan: Scanner) -> tuple[str, Reference]:
+    """Return the reference's key and its summary."""
+    inputs, source, cutting = work.inputs, work.spec.data.reference, work.cutting
+    dataset = inputs.reference
+    if dataset is None or source is None:
+        raise inputs.reference_error or UsageError("The manifest has no data.reference.")
+    if source.artifact and inputs.model and dataset is not inputs.current:
+        # An artifact arrives as a fresh copy each time, but never changes under one version.
+        rows = inputs.model.fingerprint
+    else:
+        rows = dataset.fingerprint(cutting.within)
+    plan = work.plan(dataset, NO_COLUMNS)
+    key = key_of(rows, source, work.spec.columns, inputs.roles, plan.columns, cutting)
+
+    def summarize() -> Reference:
+        return summarize_reference(dataset, plan, inputs.roles, cutting, scan)
+
+    return key, _remembered(work.store, "reference", key, Reference, summarize)
+
+
+def learn_baseline(work: Pass, name: str, check: AnyCheck, reference_key: str) -> tuple[str, Plain]:
+    """Return the key of a check's baseline, and the baseline."""
+    model = work.inputs.model.fingerprint if work.inputs.model else None
+    settings = (check.settings, check.alpha, work.spec.task, work.spec.data.labels)
+    key = key_of(reference_key, model, check.revision, settings, check.fingerprint())
+    return key, _remembered(work.store, name, key, check.baseline_type, check.learn)
+
+
+def open_reference(monitor: ModelMonitor) -> tuple[Model | None, Roles, Reference]:
+    """Return the model, the columns' roles and the reference, without touching `current`."""
+    spec = monitor.spec
+    inputs = open_inputs(spec, within=None)
+    if inputs.model_error:
+        raise inputs.model_error
+    work = Pass(spec, inputs, [], duration(spec.schedule.window or spec.schedule.every), Request())
+    return inputs.model, inputs.roles, learn_reference(work, scan)[1]
+
+
+def _remembered(
     store: Store | None, kind: str, key: str, of_type: type[Baseline], learn: Callable[[], Baseline]
 ) -> Baseline:
     """A store that fails here is no reason to stop: storing the results will report it."""
@@ -44,64 +81,3 @@ def remembered(
         if store:
             store.put_baseline(kind, key, learned)
     return learned
-
-
-def scan_plan(spec: MonitorSpec, inputs: Inputs, dataset: Dataset, layout: Layout) -> Plan:
-    roles, present = inputs.roles, set(dataset.schema.names)
-    extra = registry.sample_columns(spec)
-    # A model's last digits may depend on the batch, and a row number on the order of the rows.
-    hashed = [name for name in roles.monitored if name in present and name not in inputs.computed]
-    numeric = [name for name in hashed if name not in roles.categorical]
-    textual = [*hashed, *extra, roles.id, roles.label]
-    return Plan(
-        columns=[name for name in dict.fromkeys([*roles.used, *extra]) if name in present],
-        layout=layout,
-        sample_rows=registry.sample_rows(spec),
-        hashed_numbers=[*numeric, *([POSITION] if dataset.timed else [])],
-        hashed_texts=[n for n in dict.fromkeys(textual) if n and n in present and n not in numeric],
-    )
-
-
-def cutting_of(
-    spec: MonitorSpec, inputs: Inputs, length: timedelta, chunk_rows: int | None
-) -> Cutting:
-    events = [span_of(spec, event) for event in spec.schedule.events]
-    return Cutting(
-        ZoneInfo(spec.schedule.time_zone), length, chunk_rows, inputs.reference_span, events
-    )
-
-
-def learn_reference(
-    spec: MonitorSpec, inputs: Inputs, cutting: Cutting, store: Store | None, scan: Scanner
-) -> tuple[str, Reference]:
-    """Return the reference's key and its summary."""
-    dataset, source = inputs.reference, spec.data.reference
-    if inputs.reference_error or dataset is None or source is None:
-        raise inputs.reference_error or UsageError("The manifest has no data.reference.")
-    plan = scan_plan(spec, inputs, dataset, Layout(columns=[], segments=[]))
-    # An artifact arrives as a fresh local copy, but never changes under one model version.
-    is_artifact = source.artifact and inputs.model and cutting.within == span_of(spec, source)
-    rows = (
-        inputs.model.fingerprint
-        if is_artifact and inputs.model
-        else dataset.fingerprint(cutting.within)
-    )
-    key = key_of(rows, source, spec.columns, inputs.roles, plan.columns, cutting)
-    summary = remembered(
-        store,
-        "reference",
-        key,
-        Reference,
-        lambda: summarize_reference(dataset, plan, inputs.roles, cutting, scan),
-    )
-    return key, summary
-
-
-def open_reference(monitor: ModelMonitor) -> tuple[Model | None, Roles, Reference]:
-    """Return the model, the columns' roles and the reference, without touching `current`."""
-    spec = monitor.spec
-    inputs = open_inputs(spec, within=None)
-    if inputs.model_error:
-        raise inputs.model_error
-    cutting = cutting_of(spec, inputs, duration(spec.schedule.window or spec.schedule.every), None)
-    return inputs.model, inputs.roles, learn_reference(spec, inputs, cutting, None, scan)[1]

@@ -1,7 +1,8 @@
 """Open a monitor's model and sources, and decide what their columns are for."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass, field
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field, replace
+from typing import TypeVar
 from zoneinfo import ZoneInfo
 
 import pyarrow as pa
@@ -19,10 +20,12 @@ from driftgauge.models.model import Model
 
 COMPUTED_PREDICTION = "prediction"
 
+Opened = TypeVar("Opened")
+
 
 @dataclass(frozen=True)
 class Inputs:
-    """What a pass reads. A model or reference that cannot be had fails only the checks that need it."""
+    """What a pass reads. A model or reference that is lost fails only the checks that need it."""
 
     roles: Roles
     model: Model | None
@@ -39,49 +42,25 @@ def open_inputs(
     spec: MonitorSpec, version: str | None = None, within: Span | None = EVERYTHING
 ) -> Inputs:
     """`within` is the part of `current` that will be read; with None it is not opened."""
-    model, model_error, reference, reference_error = None, None, None, None
-    if spec.model:
-        from driftgauge.models.loading import load_model
-
-        try:
-            model = load_model(spec.model, version)
-        except DriftgaugeError as error:
-            model_error = error
-    signature = model.inputs if model else None
-    reference_span = span_of(spec, spec.data.reference)
-    if spec.data.reference:
-        try:
-            source = _reference_source(spec, spec.data.reference, model, model_error)
-            reference = open_source(
-                spec, source, reference_span, signature or [], reference_span != EVERYTHING
-            )
-        except DriftgaugeError as error:
-            reference_error = error
+    model, model_error = _attempt(lambda: _load_model(spec, version))
+    reference, reference_error = _attempt(lambda: _open_reference(spec, model, model_error))
     current = None
     if within and spec.data.current:
-        known = [*(signature or []), *(reference.schema.names if reference else [])]
+        known = [*_signature(model), *(reference.schema.names if reference else [])]
         current = open_source(spec, spec.data.current, within, known, needs_time=True)
     sources = [source for source in (reference, current) if source]
     if not sources:
         raise reference_error or DataError("The manifest names no data to read.")
     _require_somewhere(spec, sources)
-
-    roles, column = _roles(spec, sources[0], model), None
-    if model and roles.prediction:
-        try:
-            column = _prediction_column(model, roles, sources)
-        except ModelError as error:
-            model_error, roles = error, _roles(spec, sources[0], None)
-    if model and column:
-        reference, current = (
-            _predicted(rows, model, roles, column) for rows in (reference, current)
-        )
-        if pa.types.is_string(column.type):
-            roles = roles.model_copy(update={"categorical": [*roles.categorical, column.name]})
-    computed = [column.name] if column else []
-    return Inputs(
-        roles, model, current, reference, reference_span, model_error, reference_error, computed
-    )
+    roles, span = _roles(spec, sources[0], model), span_of(spec, spec.data.reference)
+    inputs = Inputs(roles, model, current, reference, span, model_error, reference_error)
+    if model is None or all(roles.prediction in source.schema.names for source in sources):
+        return inputs
+    try:
+        return _with_prediction(inputs, model, sources[0])
+    except ModelError as error:
+        unpredicted = roles.within(sources[0].schema.names)
+        return replace(inputs, roles=unpredicted, model_error=error)
 
 
 def open_source(
@@ -89,15 +68,14 @@ def open_source(
 ) -> Dataset:
     """Open a source whose headers take the spelling of the manifest, or else of `names`."""
     columns = spec.columns
-    named = [
-        name for _, value in columns for name in (value if isinstance(value, list) else [value])
-    ]
+    named = [name for _, given in columns for name in (given if type(given) is list else [given])]
     dataset = open_dataset(
         source,
         timestamp=columns.timestamp,
         zone=ZoneInfo(spec.schedule.time_zone),
         names=[*filter(None, named), *registry.sample_columns(spec), *names],
-        text=[columns.id] if columns.id else [],
+        text=[*filter(None, [columns.id, columns.group]), *columns.categorical, *columns.segments],
+        within=within,
     )
     if needs_time and not dataset.timed:
         require_columns(dataset.schema, dataset.name, "columns.timestamp", [columns.timestamp])
@@ -113,23 +91,42 @@ def span_of(spec: MonitorSpec, stretch: ReferenceSource | Stretch | None) -> Spa
     )
 
 
-def _reference_source(
-    spec: MonitorSpec,
-    reference: ReferenceSource,
-    model: Model | None,
-    model_error: DriftgaugeError | None,
-) -> Source:
-    uri = reference.uri
+def _attempt(open_it: Callable[[], Opened]) -> tuple[Opened | None, DriftgaugeError | None]:
+    try:
+        return open_it(), None
+    except DriftgaugeError as error:
+        return None, error
+
+
+def _load_model(spec: MonitorSpec, version: str | None) -> Model | None:
+    if spec.model is None:
+        return None
+    from driftgauge.models.loading import load_model
+
+    return load_model(spec.model, version)
+
+
+def _signature(model: Model | None) -> list[str]:
+    return (model.inputs if model else None) or []
+
+
+def _open_reference(
+    spec: MonitorSpec, model: Model | None, model_error: DriftgaugeError | None
+) -> Dataset | None:
+    reference, source = spec.data.reference, spec.data.current
+    if reference is None:
+        return None
+    if reference.artifact and model_error:
+        raise model_error
+    uri = model.artifact_uri(reference.artifact) if model and reference.artifact else reference.uri
+    if uri:
+        source = Source(uri=uri, **{f: getattr(reference, f) for f in SourceOptions.model_fields})
+    assert source is not None  # The manifest allows no other case.
+    span = span_of(spec, reference)
+    dataset = open_source(spec, source, span, _signature(model), needs_time=span != EVERYTHING)
     if reference.artifact:
-        if model is None:
-            raise model_error or ModelError("data.reference.artifact needs the model.")
-        uri = model.artifact_uri(reference.artifact)
-    if uri is None:
-        assert spec.data.current is not None  # The manifest allows no other case.
-        return spec.data.current
-    return Source(
-        uri=uri, **{name: getattr(reference, name) for name in SourceOptions.model_fields}
-    )
+        dataset.name = f"the artifact {reference.artifact}"
+    return dataset
 
 
 def _require_somewhere(spec: MonitorSpec, sources: list[Dataset]) -> None:
@@ -147,29 +144,27 @@ def _roles(spec: MonitorSpec, source: Dataset, model: Model | None) -> Roles:
     if spec.model and prediction not in schema.names:
         prediction = prediction if model else None
         schema = schema.append(pa.field(prediction, pa.float64())) if prediction else schema
-    not_features = [name for name in registry.other_roles(spec) if name not in columns.features]
-    columns = columns.model_copy(
-        update={"prediction": prediction, "ignore": [*columns.ignore, *not_features]}
-    )
-    return assign_roles(columns, schema, source.name, model.inputs if model else None)
+    taken = [name for name in registry.role_columns(spec) if name not in columns.features]
+    changes = {"prediction": prediction, "ignore": [*columns.ignore, *taken]}
+    return assign_roles(columns.model_copy(update=changes), schema, source.name, _signature(model))
 
 
-def _prediction_column(model: Model, roles: Roles, sources: list[Dataset]) -> pa.Field | None:
-    """Return the column to compute, with the type that a trial call shows, if a source lacks it."""
-    if all(roles.prediction in source.schema.names for source in sources):
-        return None
-    rows = next(filter(len, sources[0].batches(roles.inputs)), None)
+def _with_prediction(inputs: Inputs, model: Model, trial: Dataset) -> Inputs:
+    """Add the prediction to each source that lacks it, with the type that a trial call shows."""
+    roles = inputs.roles
+    rows = next(filter(len, trial.batches(roles.inputs, inputs.reference_span)), None)
     kind = model.predictions(rows.select(roles.inputs)[:200]).type if rows else pa.float64()
-    return pa.field(roles.prediction, kind)
+    column = pa.field(roles.prediction, kind)
+    if pa.types.is_string(kind):
+        roles = roles.model_copy(update={"categorical": [*roles.categorical, column.name]})
 
+    def predicted(source: Dataset | None) -> Dataset | None:
+        names = set(source.schema.names if source else [])
+        if source and column.name not in names and names >= set(roles.inputs):
+            return Predicted(source, model, roles.inputs, column)
+        return source
 
-def _predicted(
-    rows: Dataset | None, model: Model, roles: Roles, column: pa.Field
-) -> Dataset | None:
-    if (
-        rows is None
-        or column.name in rows.schema.names
-        or set(roles.inputs) - set(rows.schema.names)
-    ):
-        return rows
-    return Predicted(rows, model, roles.inputs, column)
+    reference, current = predicted(inputs.reference), predicted(inputs.current)
+    return replace(
+        inputs, roles=roles, reference=reference, current=current, computed=[column.name]
+    )

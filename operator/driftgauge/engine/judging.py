@@ -1,14 +1,14 @@
-"""Judge windows against one reference: learn the baselines, scan once, and call each check.
+"""Judge the windows of a pass: learn the baselines, scan once, and call each check.
 
 Windows are scanned in groups whose profiles fit in `_PROFILE_BYTES`, so memory depends neither on
-the rows nor on the number of windows.
+the rows nor on the number of windows. One check's failure, at any step, becomes that check's
+outcome and stops no other.
 """
 
 import logging
 import traceback
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from datetime import timedelta
 from functools import cached_property
 
 from driftgauge.api.environment import redact
@@ -17,19 +17,18 @@ from driftgauge.api.result import RowRange
 from driftgauge.checks.base import Context, Observed, Outcome
 from driftgauge.data.dataset import Extent
 from driftgauge.data.periods import Period
-from driftgauge.engine import baselines, registry
-from driftgauge.engine.inputs import Inputs
+from driftgauge.engine import registry
+from driftgauge.engine.baselines import learn_baseline, learn_reference
+from driftgauge.engine.passes import Pass
 from driftgauge.engine.registry import AnyCheck
-from driftgauge.engine.request import Request
 from driftgauge.errors import DriftgaugeError, InsufficientDataError, first_line
 from driftgauge.plain import Plain
-from driftgauge.profile.layout import Layout
+from driftgauge.profile.layout import NO_COLUMNS
 from driftgauge.profile.reference import Reference
-from driftgauge.profile.scan import scanner
-from driftgauge.profile.summary import SKETCH_SIZE, Profile
-from driftgauge.store import Store
+from driftgauge.profile.scan import Plan, scanner
+from driftgauge.profile.summary import Profile
 
-_PROFILE_BYTES = 600_000_000
+_PROFILE_BYTES = 400_000_000
 
 log = logging.getLogger(__name__)
 
@@ -44,104 +43,85 @@ class Judgement:
     starts_late: bool = False
     ends_early: bool = False
 
+    @classmethod
+    def failed(
+        cls, period: Period, checks: Iterable[str], error: Exception, spec: MonitorSpec
+    ) -> "Judgement":
+        return cls(period, None, dict.fromkeys(checks, _failure(error, spec)))
+
 
 class Judge:
-    """One check's failure, at any step, becomes that check's outcome and stops no other."""
+    """Learns when it is made; `keys` then holds the key of each check's baseline."""
 
-    def __init__(
-        self,
-        spec: MonitorSpec,
-        inputs: Inputs,
-        checks: Sequence[str],
-        length: timedelta,
-        request: Request,
-        store: Store | None,
-    ) -> None:
-        assert inputs.current is not None
+    def __init__(self, work: Pass) -> None:
         self.keys: dict[str, str] = {}
-        self._spec, self._inputs, self._current, self._request = (
-            spec,
-            inputs,
-            inputs.current,
-            request,
-        )
+        self._work = work
         self._doing, self._rows_read = "Reading the reference", 0
-        self._scan = scanner(spec.engine.spark, self._count_rows)
+        self._scan = scanner(work.spec.engine.spark, self._count_rows)
         self._reference: Reference | None = None
         self._reference_error: DriftgaugeError | None = None
-        self._reference_key = ""
-        if spec.data.reference:
-            cutting = baselines.cutting_of(spec, inputs, length, request.chunk_rows)
-            try:
-                learned = baselines.learn_reference(spec, inputs, cutting, store, self._scan)
-                self._reference_key, self._reference = learned
-            except DriftgaugeError as error:
-                self._reference_error = error
+        reference_key = ""
+        try:
+            if work.spec.data.reference:
+                reference_key, self._reference = learn_reference(work, self._scan)
+        except DriftgaugeError as error:
+            self._reference_error = error
         self._ready: dict[str, tuple[AnyCheck, Plain] | Outcome] = {}
-        for name in checks:
-            request.progress(f"Learning the {name} baseline")
+        for name in work.checks:
+            work.request.progress(f"Learning the {name} baseline")
             try:
-                self._ready[name] = self._prepare(name, store)
-            except Exception as error:  # noqa: BLE001 (see the class)
-                self._ready[name] = failure(error, spec)
+                check = self._check(name)
+                self.keys[name], baseline = learn_baseline(work, name, check, reference_key)
+                self._ready[name] = check, baseline
+            except Exception as error:  # noqa: BLE001 (see the module)
+                self._ready[name] = _failure(error, work.spec)
 
     def judgements(self, periods: Sequence[Period]) -> Iterator[Judgement]:
-        layout = self._reference.layout if self._reference else Layout(columns=[], segments=[])
-        plan = baselines.scan_plan(self._spec, self._inputs, self._current, layout)
-        each = 8 * (plan.sample_rows * (len(plan.columns) + 2) + 2 * layout.bin_offsets[-1])
-        each += 8 * len(layout.groups) * layout.cell_offsets[-1] + 4 * SKETCH_SIZE * len(
-            layout.columns
-        )
-        size = max(1, _PROFILE_BYTES // max(int(each), 1))
-        for group in (periods[at : at + size] for at in range(0, len(periods), size)):
-            self._doing, self._rows_read = "Scanning", 0
-            try:
-                scanned = self._scan(self._current, plan, [period.span for period in group])
-                profiles = [scanned.profile(index, layout) for index in range(len(group))]
-                edges = [self._edges(*pair) for pair in zip(group, profiles, strict=True)]
-            except DriftgaugeError as error:
-                for period in group:
-                    yield Judgement(
-                        period, None, {name: failure(error, self._spec) for name in self._ready}
-                    )
-                continue
-            windows = [
-                Observed(*pair, any(edge))
-                for *pair, edge in zip(group, profiles, edges, strict=True)
-            ]
-            notes = self._notes(scanned.unplaced)
-            streams = {name: self._outcomes(name, windows) for name in self._ready}
-            for window, edge in zip(windows, edges, strict=True):
-                outcomes = {name: next(stream) for name, stream in streams.items()}
-                for outcome in outcomes.values():
-                    outcome.notes = list(dict.fromkeys([*outcome.notes, *notes]))
-                yield Judgement(window.period, window.rows, outcomes, *edge)
+        work = self._work
+        plan = work.plan(work.current, self._reference.layout if self._reference else NO_COLUMNS)
+        size = max(1, _PROFILE_BYTES // plan.bytes_per_span)
+        for first in range(0, len(periods), size):
+            yield from self._judge_group(plan, periods[first : first + size])
 
-    def _prepare(self, name: str, store: Store | None) -> tuple[AnyCheck, Plain]:
-        spec, inputs, kind = self._spec, self._inputs, registry.check_type(name)
+    def _judge_group(self, plan: Plan, periods: Sequence[Period]) -> Iterator[Judgement]:
+        work = self._work
+        self._doing, self._rows_read = "Scanning", 0
+        try:
+            scanned = self._scan(work.current, plan, [period.span for period in periods])
+            seen = [(p, scanned.profile(index, plan.layout)) for index, p in enumerate(periods)]
+            edges = [self._edges(period, profile) for period, profile in seen]
+        except DriftgaugeError as error:
+            yield from (Judgement.failed(p, work.checks, error, work.spec) for p in periods)
+            return
+        windows = [Observed(*pair, any(edge)) for pair, edge in zip(seen, edges, strict=True)]
+        notes = self._notes(scanned.unplaced)
+        streams = {name: self._outcomes(name, windows) for name in work.checks}
+        for window, edge in zip(windows, edges, strict=True):
+            outcomes = {name: next(stream) for name, stream in streams.items()}
+            for outcome in outcomes.values():
+                # A failure keeps its one sentence.
+                if not (outcome.failed and outcome.notes):
+                    outcome.notes = list(dict.fromkeys([*outcome.notes, *notes]))
+            yield Judgement(window.period, window.rows, outcomes, *edge)
+
+    def _check(self, name: str) -> AnyCheck:
+        work, kind = self._work, registry.check_type(name)
+        spec, inputs = work.spec, work.inputs
         lacks_prediction = kind.needs_prediction and inputs.roles.prediction is None
         if inputs.model_error and (kind.needs_model or lacks_prediction):
             raise inputs.model_error
         if self._reference_error and name not in WORK_WITHOUT_REFERENCE:
             raise self._reference_error
-        reference_data = inputs.reference if self._reference else None
         context = Context(
-            spec,
-            inputs.roles,
-            inputs.model,
-            self._current,
-            reference_data,
-            self._reference,
-            self._request.now,
+            spec=spec,
+            roles=inputs.roles,
+            model=inputs.model,
+            current=work.current,
+            reference_data=inputs.reference if self._reference else None,
+            reference=self._reference,
+            now=work.request.now,
         )
-        check = kind(spec.enabled_checks()[name], context, registry.alpha_of(spec, name))
-        model = inputs.model.fingerprint if inputs.model else None
-        settings = (check.settings, check.alpha, spec.task, spec.data.labels)
-        key = baselines.key_of(
-            self._reference_key, model, kind.revision, settings, check.fingerprint()
-        )
-        self.keys[name] = key
-        return check, baselines.remembered(store, name, key, kind.baseline_type, check.learn)
+        return kind(spec.enabled_checks()[name], context, registry.alpha_of(spec, name))
 
     def _outcomes(self, name: str, windows: list[Observed]) -> Iterator[Outcome]:
         ready, done = self._ready[name], 0
@@ -151,15 +131,18 @@ class Judge:
             try:
                 stream = iter(check.judge(baseline, offered) if offered else ())
                 for window in windows:
-                    empty = Outcome(judged=False, notes=["The window has no rows."])
-                    outcome = next(stream) if window.rows or check.judges_empty_windows else empty
+                    if window.rows or check.judges_empty_windows:
+                        outcome = next(stream)
+                    else:
+                        outcome = Outcome(judged=False, notes=["The window has no rows."])
                     # A check that can do without the reference has still not done all its work.
-                    outcome.failed |= _is_failure(self._reference_error) and not outcome.findings
+                    if _is_failure(self._reference_error) and not outcome.findings:
+                        outcome.failed, outcome.notes = True, [str(self._reference_error)]
                     done += 1
                     yield outcome
                 return
-            except Exception as error:  # noqa: BLE001 (see the class)
-                ready = failure(error, self._spec)
+            except Exception as error:  # noqa: BLE001 (see the module)
+                ready = _failure(error, self._work.spec)
         for _ in windows[done:]:
             yield Outcome(judged=False, failed=ready.failed, notes=ready.notes)
 
@@ -167,7 +150,7 @@ class Judge:
         """Whether the data begins, and whether it ends, plainly inside this window."""
         span, counts = period.span, profile.counts
         if isinstance(period.window, RowRange):
-            return False, profile.rows < (self._request.chunk_rows or 0)
+            return False, profile.rows < (self._work.request.chunk_rows or 0)
         margins = self._reference.margins if self._reference else None
         if not (margins and period.window and profile.rows):
             return False, False
@@ -176,24 +159,22 @@ class Judge:
 
     @cached_property
     def _extent(self) -> Extent:
-        return self._current.extent() or Extent(0, 0)
+        return self._work.current.extent() or Extent(0, 0)
 
     def _notes(self, unplaced: int) -> list[str]:
-        errors = (self._inputs.model_error, self._reference_error)
+        current, errors = self._work.current, (self._work.inputs.model_error, self._reference_error)
         notes = [str(error) for error in errors if error]
-        notes += self._current.notes() + (self._reference.notes if self._reference else [])
+        notes += current.notes() + (self._reference.notes if self._reference else [])
         if unplaced:
-            notes.append(
-                f"{unplaced:,} rows of {self._current.name} have no usable timestamp, and are in no window."
-            )
+            notes.append(f"Rows of {current.name} with no usable timestamp: {unplaced:,}.")
         return notes
 
     def _count_rows(self, rows: int) -> None:
         self._rows_read += rows
-        self._request.progress(f"{self._doing}: {self._rows_read:,} rows")
+        self._work.request.progress(f"{self._doing}: {self._rows_read:,} rows read")
 
 
-def failure(error: Exception, spec: MonitorSpec) -> Outcome:
+def _failure(error: Exception, spec: MonitorSpec) -> Outcome:
     """Return the outcome of a check that `error` stopped. A bug's traceback goes to the log."""
     message = str(error)
     if not isinstance(error, DriftgaugeError):

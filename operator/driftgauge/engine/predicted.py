@@ -1,6 +1,7 @@
 """A dataset with the prediction column that a model computes as the rows stream past."""
 
 from collections.abc import Iterator, Sequence
+from typing import Self
 
 import numpy as np
 import pyarrow as pa
@@ -38,6 +39,14 @@ class Predicted(Dataset):
 
     def fingerprint(self, span: Span = EVERYTHING) -> str:
         return self._rows.fingerprint(span) + self._model.fingerprint
+
+    def pieces(self, span: Span = EVERYTHING) -> Sequence[Self]:
+        parts = self._rows.pieces(span)
+        return [type(self)(rows, self._model, self._inputs, self._column) for rows in parts]
+
+    def gather(self, pieces: Sequence[Self]) -> None:
+        self._rows.gather([piece._rows for piece in pieces])
+        self._refusal = next((p._refusal for p in reversed(pieces) if p._refusal), self._refusal)
 
     def notes(self) -> list[str]:
         return self._rows.notes() + self._refusal

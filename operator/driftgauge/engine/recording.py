@@ -5,48 +5,59 @@ from collections.abc import Iterator
 from contextlib import suppress
 
 from driftgauge.api.environment import redact
-from driftgauge.api.monitor import MonitorSpec
 from driftgauge.api.result import Result, Status
+from driftgauge.data.periods import Period, hull
+from driftgauge.engine.baselines import key_of
+from driftgauge.engine.passes import Pass
 from driftgauge.errors import StoreError
-from driftgauge.store import Store, result_path
+from driftgauge.store import result_path
 
 _FLUSH_SECONDS = 0.5
 
 
-def finished_before(store: Store | None, key: str | None) -> dict[str, Result]:
-    """Return, by path, what an unfinished run on the very same inputs has already stored."""
-    with suppress(StoreError):  # Storing the new results will report it.
-        if store and key:
-            return {
-                result_path(r.check, r.window): r for r in store.read_results(store.progress(key))
-            }
-    return {}
+class Recorder:
+    """Only a pass that did not finish, on the very same inputs and day, is resumed."""
 
+    def __init__(self, work: Pass, periods: list[Period], baselines: dict[str, str]) -> None:
+        self._work, self._key = work, None
+        stored: dict[str, Result] = {}
+        if work.store and len(periods) > 1:
+            span, today = hull([period.span for period in periods]), work.request.now.date()
+            self._key = key_of(work.spec, baselines, work.current.fingerprint(span), span, today)
+            with suppress(StoreError):  # Storing the new results will report it.
+                found = work.store.read_results(work.store.progress(self._key))
+                stored = {result_path(result.check, result.window): result for result in found}
+        self.resumed: list[Result] = []
+        self.left: list[Period] = []
+        for period in periods:
+            results = [stored.get(result_path(check, period.window)) for check in work.checks]
+            if all(results) and not self.left:
+                self.resumed += filter(None, results)
+            else:
+                self.left.append(period)
 
-def recorded(
-    results: Iterator[Result],
-    spec: MonitorSpec,
-    store: Store | None,
-    key: str | None,
-    done: list[str],
-) -> Iterator[Result]:
-    """Yield each result once it is stored, or as `failed` where it could not be."""
-    if store is None:
-        yield from results
-        return
-    for batch in _batches(results):
-        done += [result_path(r.check, r.window) for r in batch if r.status is not Status.FAILED]
-        try:
-            store.put_results(batch)
-            if key:
-                store.put_progress(key, done)
-        except StoreError as error:
-            lost = {"status": Status.FAILED, "message": redact(str(error), spec)}
-            batch = [r if r.status is Status.FAILED else r.model_copy(update=lost) for r in batch]
-        yield from batch
-    with suppress(StoreError):  # Reported above.
-        if key:
-            store.finish(key)
+    def recorded(self, results: Iterator[Result]) -> Iterator[Result]:
+        """Yield each result once it is stored, or as `failed` where it could not be."""
+        store = self._work.store
+        if store is None:
+            yield from results
+            return
+        done = [result_path(result.check, result.window) for result in self.resumed]
+        for batch in _batches(results):
+            done += [result_path(r.check, r.window) for r in batch if r.status is not Status.FAILED]
+            try:
+                store.put_results(batch)
+                if self._key:
+                    store.put_progress(self._key, done)
+            except StoreError as error:
+                lost = {"status": Status.FAILED, "message": redact(str(error), self._work.spec)}
+                batch = [
+                    r if r.status is Status.FAILED else r.model_copy(update=lost) for r in batch
+                ]
+            yield from batch
+        with suppress(StoreError):  # Reported above.
+            if self._key:
+                store.finish(self._key)
 
 
 def _batches(results: Iterator[Result]) -> Iterator[list[Result]]:

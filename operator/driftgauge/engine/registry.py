@@ -33,12 +33,6 @@ def sample_columns(spec: MonitorSpec) -> list[str]:
     return [column for name, own in checks for column in check_type(name).sample_columns(own)]
 
 
-def other_roles(spec: MonitorSpec) -> list[str]:
-    """Return the columns that a check gives a role, which are therefore not features."""
-    checks = spec.enabled_checks()
-    outliers, text = checks.get("outliers"), checks.get("text")
-    named = [
-        getattr(outliers, "anomaly_label", None),
-        getattr(getattr(text, "embedding", None), "column", None),
-    ]
-    return [name for name in named if name]
+def role_columns(spec: MonitorSpec) -> list[str]:
+    checks = spec.enabled_checks().items()
+    return [column for name, own in checks for column in check_type(name).role_columns(own)]

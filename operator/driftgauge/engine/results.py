@@ -16,9 +16,9 @@ def result_of(
     monitor: ModelMonitor,
     check: str,
     judgement: Judgement,
-    *,
     model: Model | None = None,
     baseline: str | None = None,
+    *,
     scheduled: bool = False,
 ) -> Result:
     spec, period, outcome = monitor.spec, judgement.period, judgement.outcomes[check]

@@ -1,29 +1,27 @@
-"""Run a monitor: choose the windows, group them into passes, and judge each pass.
-
-A *pass* is a run of windows that share a cadence, a model version, their checks and the accepted
-changes. It takes one scan.
-"""
+"""Run a monitor: choose the windows, group them into passes, and judge and record each pass."""
 
 from collections.abc import Iterator, Sequence
-from datetime import timedelta
-from functools import cache
-from itertools import groupby
+from functools import lru_cache
+from itertools import count, groupby
 
 from driftgauge.api.alerts import Accepted
 from driftgauge.api.monitor import ModelMonitor
 from driftgauge.api.result import Result
-from driftgauge.data.periods import Period, hull
+from driftgauge.data.dataset import Dataset
+from driftgauge.data.periods import Period
 from driftgauge.engine import selection
 from driftgauge.engine.accepted import in_force, with_accepted
-from driftgauge.engine.baselines import key_of
 from driftgauge.engine.inputs import Inputs, open_inputs, open_source
-from driftgauge.engine.judging import Judge, Judgement, failure
-from driftgauge.engine.recording import finished_before, recorded
+from driftgauge.engine.judging import Judge, Judgement
+from driftgauge.engine.passes import Pass
+from driftgauge.engine.recording import Recorder
 from driftgauge.engine.request import Request
 from driftgauge.engine.results import result_of
 from driftgauge.engine.versions import serving_versions
 from driftgauge.errors import DriftgaugeError, UsageError
-from driftgauge.store import Store, result_path
+from driftgauge.store import Store
+
+_MODELS_KEPT = 2
 
 
 def run_monitor(monitor: ModelMonitor, request: Request) -> Iterator[Result]:
@@ -41,103 +39,79 @@ class _Run:
         self.checks = selection.chosen_checks(self.spec, request)
         self.within = selection.span_to_open(self.spec, request, self.checks)
         self.store = Store(self.spec.store.uri, monitor.metadata) if self.spec.store.uri else None
-        self.inputs = cache(self._open)
-        self.judged = self.windows = 0
+        self.version_column = self.spec.columns.model_version if self.spec.model else None
+        self.inputs = lru_cache(_MODELS_KEPT)(self._open)
+        self.judged, self.windows = count(1), 0
 
     def results(self) -> Iterator[Result]:
         spec, request, extent, versions = self.spec, self.request, None, {}
         try:
-            if spec.model and spec.columns.model_version and spec.data.current:
-                current = open_source(spec, spec.data.current, self.within, [], needs_time=True)
-            else:
-                current = self.inputs(None).current
-            assert current is not None
+            current = self._current()
             extent = current.extent() if selection.needs_extent(spec, request) else None
-            work = selection.select(spec, request, self.checks, extent)
-            if spec.model and spec.columns.model_version:
-                periods = [period for needs in work.values() for period in needs]
-                served = serving_versions(current, spec.columns.model_version, periods)
-                versions = dict(zip(periods, served, strict=True))
+            needs = selection.select(spec, request, self.checks, extent)
+            if self.version_column:
+                periods = [
+                    period for checks_by_period in needs.values() for period in checks_by_period
+                ]
+                versions = serving_versions(current, self.version_column, periods)
         except UsageError:
             raise
         except DriftgaugeError as error:
-            for needs in selection.select(spec, request, self.checks, extent).values():
-                for period, checks in needs.items():
+            for checks_by_period in selection.select(spec, request, self.checks, extent).values():
+                for period, checks in checks_by_period.items():
                     yield from self._failed([period], checks, error)
             return
-        self.windows = sum(map(len, work.values()))
-        for cadence, needs in work.items():
-            kinds = {p: (versions.get(p), checks, in_force(spec, p)) for p, checks in needs.items()}
-            for (version, checks, accepted), group in groupby(needs, kinds.__getitem__):
+        self.windows = sum(map(len, needs.values()))
+        for cadence, checks_by_period in needs.items():
+            kinds = {
+                p: (versions.get(p), c, in_force(spec, p)) for p, c in checks_by_period.items()
+            }
+            for (version, checks, accepted), group in groupby(kinds, kinds.__getitem__):
                 periods = list(group)
                 try:
-                    yield from self._pass(
-                        self.inputs(version), checks, cadence.length, accepted, periods
-                    )
+                    inputs = self.inputs(version)
+                    work = Pass(spec, inputs, checks, cadence.length, request, self.store)
+                    yield from self._judge(work, accepted, periods)
                 except DriftgaugeError as error:
                     yield from self._failed(periods, checks, error)
 
     def _open(self, version: str | None) -> Inputs:
-        self.request.progress(
-            "Opening the model and the data" if self.spec.model else "Opening the data"
-        )
+        self.request.progress("Loading the model" if self.spec.model else "Opening the data")
         return open_inputs(self.spec, version, self.within)
 
-    def _pass(
-        self,
-        inputs: Inputs,
-        checks: list[str],
-        length: timedelta,
-        accepted: Sequence[Accepted],
-        periods: list[Period],
+    def _current(self) -> Dataset:
+        """Where the rows say which model to load, they are opened before any model is."""
+        source = self.spec.data.current
+        if self.version_column and source:
+            return open_source(self.spec, source, self.within, [], needs_time=True)
+        current = self.inputs(None).current
+        assert current is not None
+        return current
+
+    def _judge(
+        self, work: Pass, accepted: Sequence[Accepted], periods: list[Period]
     ) -> Iterator[Result]:
-        spec, request, store = self.spec, self.request, self.store
-        judge = Judge(spec, inputs, checks, length, request, store)
-        key = None
-        if store and inputs.current and len(periods) > 1:
-            span = hull([period.span for period in periods])
-            key = key_of(
-                spec, judge.keys, inputs.current.fingerprint(span), span, request.now.date()
-            )
-        before = finished_before(store, key)
-        paths = {
-            period: [result_path(check, period.window) for check in checks] for period in periods
-        }
-        left = [period for period in periods if not set(paths[period]) <= before.keys()]
-        done = (
-            [path for period in periods if period not in set(left) for path in paths[period]]
-            if before
-            else []
-        )
-        self.judged += len(periods) - len(left)
-        judgements = judge.judgements(left)
+        judge = Judge(work)
+        recorder = Recorder(work, periods, judge.keys)
+        self.windows -= len(periods) - len(recorder.left)
+        judgements = judge.judgements(recorder.left)
         if accepted:
-            judgements = with_accepted(
-                judgements, accepted, left, spec, inputs, checks, length, request, store
-            )
+            judgements = with_accepted(judgements, work, accepted, recorder.left)
+        model, scheduled = work.inputs.model, self.request.scheduled is not None
 
         def fresh() -> Iterator[Result]:
             for judgement in judgements:
-                self.judged += 1
-                request.progress(f"Judged {self.judged:,} of {self.windows:,} windows")
-                for check in checks:
-                    yield result_of(
-                        self.monitor,
-                        check,
-                        judgement,
-                        model=inputs.model,
-                        baseline=judge.keys.get(check),
-                        scheduled=request.scheduled is not None,
-                    )
+                self.request.progress(f"Judged {next(self.judged):,} of {self.windows:,} windows")
+                for check in work.checks:
+                    key = judge.keys.get(check)
+                    yield result_of(self.monitor, check, judgement, model, key, scheduled=scheduled)
 
-        yield from (before[path] for path in done)
-        yield from recorded(fresh(), spec, store, key, done)
+        yield from recorder.resumed
+        yield from recorder.recorded(fresh())
 
     def _failed(
         self, periods: list[Period], checks: list[str], error: DriftgaugeError
     ) -> Iterator[Result]:
         for period in periods:
-            judgement = Judgement(
-                period, None, {check: failure(error, self.spec) for check in checks}
-            )
+            judgement = Judgement.failed(period, checks, error, self.spec)
             yield from (result_of(self.monitor, check, judgement) for check in checks)

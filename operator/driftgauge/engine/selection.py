@@ -70,7 +70,7 @@ def select(
 
 
 def span_to_open(spec: MonitorSpec, request: Request, checks: Sequence[str]) -> Span:
-    """Return the part of `current` that may be read, with a window's room to see where data ends."""
+    """Return the part of `current` that may be read, with room to see where the data ends."""
     room = (
         2
         * max(max(c.length, c.every) for c in (cadence_of(spec, name) for name in checks))
@@ -101,7 +101,7 @@ def _spanning(cadence: Cadence, request: Request, extent: Extent | None) -> list
     first = request.start or moment_at(extent.first)
     last = request.end - _MICROSECOND if request.end else moment_at(extent.last)
     if first > last:
-        spans = f"{moment_at(extent.first):%Y-%m-%d %H:%M} to {moment_at(extent.last):%Y-%m-%d %H:%M} UTC"
+        spans = f"{moment_at(extent.first):%Y-%m-%d} to {moment_at(extent.last):%Y-%m-%d}"
         raise UsageError(f"No window lies between --from and --to: the data spans {spans}.")
     if (last - first) / cadence.every > MAX_WINDOWS:
         raise UsageError(

@@ -11,8 +11,8 @@ from driftgauge.data.roles import require_columns
 from driftgauge.data.values import categories
 
 
-def serving_versions(current: Dataset, column: str, periods: Sequence[Period]) -> list[str | None]:
-    """Return the version that served most of each window's rows; None where no row names one."""
+def serving_versions(current: Dataset, column: str, periods: Sequence[Period]) -> dict[Period, str]:
+    """Return the version that served most of each window's rows, where any row names one."""
     require_columns(current.schema, current.name, "columns.modelVersion", [column])
     spans = [period.span for period in periods]
     served: list[Counter[str]] = [Counter() for _ in spans]
@@ -21,4 +21,8 @@ def serving_versions(current: Dataset, column: str, periods: Sequence[Period]) -
             counts = pc.value_counts(categories(rows[column]).drop_null())
             served[index].update({pair["values"]: pair["counts"] for pair in counts.to_pylist()})
     # A tie goes to the newer version, whatever the order of the rows.
-    return [max(rows, key=lambda v: (rows[v], len(v), v), default=None) for rows in served]
+    return {
+        period: max((count, len(version), version) for version, count in rows.items())[-1]
+        for period, rows in zip(periods, served, strict=True)
+        if rows
+    }

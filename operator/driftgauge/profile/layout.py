@@ -77,3 +77,7 @@ class Layout(Plain):
 
     def bins_of(self, index: int) -> slice:
         return slice(self.bin_offsets[index], self.bin_offsets[index + 1])
+
+
+NO_COLUMNS = Layout(columns=[], segments=[])
+"""The layout of a scan that keeps only row counts and samples."""

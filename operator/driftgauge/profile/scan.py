@@ -18,7 +18,7 @@ from driftgauge.data.dataset import POSITION, Dataset, Span
 from driftgauge.data.periods import arrange, hull
 from driftgauge.profile.encoding import Encoded
 from driftgauge.profile.layout import Layout
-from driftgauge.profile.summary import Counts, Profile, Sample, Shape
+from driftgauge.profile.summary import SKETCH_SIZE, Counts, Profile, Sample, Shape
 
 POOLED = 0
 """Where a pooled scan keeps its one shape."""
@@ -39,6 +39,14 @@ class Plan:
     """The columns whose values choose the sample."""
     pooled: bool = False
     """Keep one shape for all the spans together. They must not overlap."""
+
+    @property
+    def bytes_per_span(self) -> int:
+        """About the most that one span's summaries hold."""
+        layout = self.layout
+        values = self.sample_rows * (len(self.columns) + 2) + 2 * layout.bin_offsets[-1]
+        values += len(layout.groups) * (1 + layout.cell_offsets[-1])
+        return int(8 * values + 4 * SKETCH_SIZE * len(layout.columns))
 
 
 class _Mergeable(Protocol):

@@ -196,9 +196,7 @@ class Drift(Check[DriftSpec, DriftBaseline]):
                 f"of {number(self._min_change)} or more alert."
             )
         if growing := [column.name for column in columns if not column.judged]:
-            notes.append(
-                f"Left out of the verdict, as dates or counters that only follow time: {listed(growing)}."
-            )
+            notes.append(f"Dates and counters, left out of the verdict: {listed(growing)}.")
         if self._absent:
             notes.append(
                 f"Not in the current data: {listed([columns[i].name for i in self._absent])}."

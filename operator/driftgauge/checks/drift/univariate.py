@@ -16,7 +16,7 @@ from driftgauge.profile.reference import Reference
 from driftgauge.profile.summary import Profile
 from driftgauge.verdict import rule
 from driftgauge.verdict.shares import cautious_variance, share_of, stabilized
-from driftgauge.verdict.wording import listed, percent, percent_range, quoted
+from driftgauge.verdict.wording import listed, number, percent, percent_range, quoted
 
 Floats = NDArray[np.float64]
 
@@ -52,7 +52,7 @@ class Univariate:
         self._floor = min_change * np.where(
             np.minimum(known, 1 - known) <= _RARE_SHARE, _RARE_FLOOR, 1
         )
-        # Categories count as common partly by luck, so the rest are rarer here than they really are.
+        # Categories count as common partly by luck, so the rest look rarer here than they are.
         luck = [self._luck(share.column) for share in shares.all]
         likely = np.minimum(known + np.minimum(known, luck), 1)
         self._floor += shares.uncommon * (stabilized(likely, 1)[0] - stabilized(known, 1)[0])
@@ -110,7 +110,8 @@ class Univariate:
             findings.append((float(verdict.size[test]), self._finding(verdict, test, profile)))
         for column in self._stuck(profile, alpha):
             name, value = self.layout.columns[column].name, profile.counts.low[column]
-            message = f"{name} is stuck at {value:.6g} in all {profile.shape.count[column]:,} rows; it usually varies"
+            rows_stuck = f"all {profile.shape.count[column]:,} rows"
+            message = f"{name} is stuck at {number(value, 6)} in {rows_stuck}; it usually varies"
             labels = {"feature": name}
             findings = [(size, f) for size, f in findings if f["labels"].get("feature") != name]
             size = float(np.pi * np.sqrt(profile.shape.count[column]))

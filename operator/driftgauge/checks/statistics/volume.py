@@ -59,7 +59,7 @@ def volume_findings(
         )
         labels = reference.layout.groups[group]
         subject = labels.get("segment", "the window")
-        message = f"{subject} has {rows[group]:,} rows; {low}–{high} is usual"
+        message = f"the row count of {subject} is {rows[group]:,}; {low}–{high} is usual"
         return Finding(reason=Reason.ROW_COUNT_CHANGE, labels=labels, message=message)
 
     moved = [0] if verdict.moved[0] else np.flatnonzero(verdict.moved).tolist()

@@ -121,7 +121,5 @@ def _moment(spec: "MonitorSpec", option: str, text: str | None) -> datetime | No
     except ValueError:
         moment = None
     if text and not (moment and 1900 <= moment.year <= 2200):
-        raise UsageError(
-            f"{option} must be a date or a time such as 2026-03-01 or 2026-03-01T09:00:00Z, not {text!r}."
-        )
+        raise UsageError(f"{option} must be like 2026-03-01 or 2026-03-01T09:00:00Z, not {text!r}.")
     return moment
