@@ -6,8 +6,8 @@ from typing import Annotated, Any
 from pydantic import AfterValidator, AwareDatetime, Field, StringConstraints
 
 from driftgauge.api.base import Document, Name
-from driftgauge.api.conditions import MAX_MESSAGE, ConditionReason
-from driftgauge.api.result import Status, Window
+from driftgauge.api.conditions import MAX_MESSAGE, ConditionReason, shorten
+from driftgauge.api.result import Measurement, Status, Window
 
 MAX_SUMMARY_BYTES = 256 * 1024
 MAX_CHECKS = 16
@@ -20,15 +20,19 @@ SUBJECT_LABELS = ("feature", "segment", "kpi", "metric", "domain", "group")
 """The labels that a measurement or a finding may carry into Prometheus."""
 
 
-def _subject_only(labels: dict[str, str]) -> dict[str, str]:
-    """A tenant's pod writes these. To Prometheus, an empty value is the same as no label."""
-    return {name: labels[name] for name in SUBJECT_LABELS if labels.get(name)}
+def subject(labels: dict[str, str]) -> dict[str, str]:
+    """Keep the labels that may reach Prometheus, where an empty value is the same as none.
+
+    >>> subject({"namespace": "another", "segment": "", "feature": "age"})
+    {'feature': 'age'}
+    """
+    return {n: shorten(labels[n], MAX_LABEL_VALUE) for n in SUBJECT_LABELS if labels.get(n)}
 
 
 Subject = Annotated[
     dict[str, Annotated[str, StringConstraints(max_length=MAX_LABEL_VALUE)]],
     Field(max_length=16),
-    AfterValidator(_subject_only),
+    AfterValidator(subject),
 ]
 
 
@@ -73,7 +77,7 @@ class NotedFinding(Document):
     message: str = Field("", max_length=MAX_FINDING_MESSAGE)
     """From what, and to what."""
     needs_labels: bool = False
-    """Whether the finding is about the window whose late labels had just matured."""
+    """Whether the finding could only be made on mature labels."""
 
     @property
     def key(self) -> tuple[str, ...]:
@@ -90,8 +94,9 @@ class WindowOutcome(Document):
     """What the check concluded."""
     message: str = Field("", max_length=MAX_MESSAGE)
     """Why the check could not judge."""
-    labels_judged: bool | None = None
-    """With late labels: whether the window that had just matured could be judged."""
+    labelled_end: AwareDatetime | None = None
+    """The end of the window that was judged on its labels: this one, or with late labels the one
+    that had just matured. Absent where none could be."""
     findings: list[NotedFinding] = Field([], max_length=MAX_FINDINGS)
     """Largest first."""
 
@@ -103,6 +108,9 @@ class Reading(Document):
     """What was measured, such as a feature or a KPI."""
     values: dict[str, float] = Field(max_length=64)
     """The measurements, by name."""
+
+    def measurements(self) -> list[Measurement]:
+        return [{"name": n, "labels": self.labels, "value": v} for n, v in self.values.items()]
 
 
 class CheckSummary(Document):
@@ -120,6 +128,9 @@ class CheckSummary(Document):
     """Each measurement from the newest window that has it; drifted and important features first."""
     left_out: int = Field(0, ge=0, le=10**9)
     """How many measurements did not fit."""
+
+    def measurements(self) -> list[Measurement]:
+        return [found for reading in self.readings for found in reading.measurements()]
 
 
 class RunSummary(Document):

@@ -43,6 +43,8 @@ TOP_FINDINGS = 5
 
 # The operator's own. Beside them it serves prometheus-client's `process_*` series.
 
+OPERATOR_INFO = Metric("driftgauge_operator_info", "1 in every scrape that holds all monitors.")
+"""`version`."""
 OPERATOR_MONITORS = Metric("driftgauge_operator_monitors", "Monitors that the operator knows.")
 OPERATOR_ACTIVE_RUNS = Metric("driftgauge_operator_active_runs", "Runs whose Job has not ended.")
 OPERATOR_QUEUED_RUNS = Metric(
@@ -50,10 +52,14 @@ OPERATOR_QUEUED_RUNS = Metric(
 )
 OPERATOR_RUNS = Metric("driftgauge_operator_runs_total", "Runs that finished, by outcome.")
 """A counter with `reason`: `Succeeded`, or why the run failed."""
+OPERATOR_RUN_SECONDS = Metric(
+    "driftgauge_operator_run_duration_seconds", "The time from a Job's creation to its outcome."
+)
+"""A histogram."""
 OPERATOR_API_REQUESTS = Metric(
     "driftgauge_operator_api_requests_total", "Requests to the Kubernetes API, except watches."
 )
-"""A counter with `method` and `code`: the HTTP status, or `none` where no answer came."""
+"""A counter with `verb` and `code`: the HTTP status, or `none` where no answer came."""
 OPERATOR_ERRORS = Metric(
     "driftgauge_operator_errors_total", "Reconciles and listings that failed and will be repeated."
 )

@@ -1,0 +1,72 @@
+"""Derive a monitor's conditions from the rest of its status. Pure."""
+
+from collections.abc import Iterator
+from datetime import datetime
+from typing import Literal
+
+from driftgauge.api.conditions import Condition, ConditionReason, ConditionType, shorten
+from driftgauge.api.result import Status
+from driftgauge.api.status import MonitorStatus
+from driftgauge.controller.manifests import Note
+from driftgauge.controller.objects import Monitor
+
+_Verdict = tuple[Literal["True", "False", "Unknown"], ConditionReason, str]
+_PENDING: _Verdict = ("Unknown", ConditionReason.PENDING, "There is no result yet.")
+_QUOTED_FINDINGS = 3
+
+
+def conditions_of(monitor: Monitor, status: MonitorStatus, now: datetime) -> list[Condition]:
+    verdicts = {
+        ConditionType.READY: _readiness(monitor, status),
+        ConditionType.ALERTING: _alerting(status),
+    }
+    conditions = []
+    for kind, (holds, reason, message) in verdicts.items():
+        old = monitor.status.condition(kind)
+        condition = Condition(
+            type=kind,
+            status=holds,
+            reason=reason,
+            message=shorten(message),
+            last_transition_time=old.last_transition_time if old and old.status == holds else now,
+            observed_generation=monitor.generation,
+        )
+        conditions.append(condition)
+    return conditions
+
+
+def changes_worth_an_event(old: MonitorStatus, new: MonitorStatus) -> Iterator[Note]:
+    """Yield what changed besides a run's outcome, which has an Event of its own."""
+    was, ready = old.condition(ConditionType.READY), new.condition(ConditionType.READY)
+    if ready and ready.reason == ConditionReason.INVALID_SPEC:
+        if not was or was.message != ready.message:
+            yield Note(ready.reason, ready.message, warning=True)
+    elif new.obstacle and (not old.obstacle or old.obstacle.reason != new.obstacle.reason):
+        yield Note(new.obstacle.reason, new.obstacle.message, warning=True)
+    before, after = ({(name, s.key) for name, s in status.firing()} for status in (old, new))
+    if after - before:
+        yield Note("Alerting", _alerting(new)[2], warning=True)
+    elif before and not after:
+        yield Note("Resolved", "No finding alerts any more.")
+
+
+def _readiness(monitor: Monitor, status: MonitorStatus) -> _Verdict:
+    if monitor.problem:
+        return "False", ConditionReason.INVALID_SPEC, monitor.problem
+    for cause in filter(None, [status.obstacle, *(check.failure for check in status.checks)]):
+        return "False", cause.reason, cause.message
+    if not any(check.status for check in status.checks):
+        return _PENDING
+    short = [check.name for check in status.checks if check.status == Status.INSUFFICIENT_DATA]
+    remark = f" There was too little data to judge for {', '.join(short)}." if short else ""
+    return "True", ConditionReason.SUCCEEDED, f"Every check ran on its newest window.{remark}"
+
+
+def _alerting(status: MonitorStatus) -> _Verdict:
+    if firing := status.firing():
+        quoted = [f"{name}: {s.message or s.reason}" for name, s in firing[:_QUOTED_FINDINGS]]
+        rest = [f"and {len(firing) - len(quoted)} more"] if len(firing) > len(quoted) else []
+        return "True", ConditionReason.FINDINGS, " | ".join(quoted + rest)
+    if any(check.window_end for check in status.checks):
+        return "False", ConditionReason.NO_FINDINGS, "No finding alerts."
+    return _PENDING

@@ -1,0 +1,96 @@
+"""Which series a monitor has. Pure.
+
+Measurements and findings come from a tenant's pod. Whatever they hold, the samples made here have
+valid names, known labels, no duplicates and a bounded size.
+"""
+
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from datetime import datetime
+from itertools import chain, zip_longest
+from typing import NamedTuple
+
+from driftgauge.api.conditions import ConditionType
+from driftgauge.api.result import Measurement
+from driftgauge.api.run import subject
+from driftgauge.api.status import MonitorStatus, Streak
+from driftgauge.export import metrics
+from driftgauge.export.metrics import Metric
+
+MAX_SERIES = 5000
+MAX_LABEL_BYTES = 512 * 1024
+MAX_NAMES_OF_A_CHECK = 32
+
+
+class Sample(NamedTuple):
+    """One series' value, without the labels `namespace` and `monitor`."""
+
+    metric: Metric
+    labels: Mapping[str, str]
+    value: float
+
+
+def measurement_samples(
+    measurements: Mapping[str, Sequence[Measurement]], left_out: int = 0
+) -> list[Sample]:
+    """Return the gauges of each check's measurements, and one that counts those left out.
+
+    Each check lists what matters most first. Checks take turns until a limit is reached.
+    """
+    turns = zip_longest(*(_gauges(check, found) for check, found in measurements.items()))
+    samples: list[Sample] = []
+    size = 0
+    for sample in filter(None, chain.from_iterable(turns)):
+        size += sum(len(value.encode()) for value in sample.labels.values())
+        if len(samples) == MAX_SERIES or size > MAX_LABEL_BYTES:
+            break
+        samples.append(sample)
+    dropped = left_out + sum(map(len, measurements.values())) - len(samples)
+    return [*samples, Sample(metrics.SERIES_DROPPED, {}, dropped)]
+
+
+def alert_samples(
+    firing: Iterable[tuple[str, Streak]], routing: Mapping[str, str]
+) -> Iterator[Sample]:
+    """Yield the series of the findings that alert, given with their checks, largest first."""
+    for rank, (check, streak) in enumerate(firing, 1):
+        labels = {"check": check, "reason": streak.reason, **streak.labels}
+        yield Sample(metrics.ALERT, {**routing, **labels}, 1)
+        if rank <= metrics.TOP_FINDINGS:
+            words = {"rank": str(rank), "message": streak.message}
+            yield Sample(metrics.FINDING_INFO, {**labels, **words}, 1)
+
+
+def status_samples(
+    status: MonitorStatus, routing: Mapping[str, str], *, suspended: bool, overdue: datetime | None
+) -> Iterator[Sample]:
+    """Yield the series that follow from a monitor's status. `routing` is its `alerts.labels`."""
+    model = {"model": status.model, "version": status.model_version}
+    yield Sample(metrics.MONITOR_INFO, {name: text for name, text in model.items() if text}, 1)
+    yield Sample(metrics.MONITOR_SUSPENDED, {}, suspended)
+    if overdue:
+        yield Sample(metrics.MONITOR_OVERDUE, routing, overdue.timestamp())
+    ready = status.condition(ConditionType.READY)
+    if ready and ready.status != "Unknown":
+        reason = {"reason": ready.reason.value}
+        yield Sample(metrics.MONITOR_READY, {**routing, **reason}, ready.status == "True")
+        if ready.status == "False":
+            yield Sample(metrics.MONITOR_FAILURE_INFO, {**reason, "message": ready.message}, 1)
+    for check in status.checks:
+        if check.status:
+            yield Sample(metrics.CHECK_STATUS, {"check": check.name, "status": check.status}, 1)
+        if check.window_end:
+            yield Sample(metrics.WINDOW_END, {"check": check.name}, check.window_end.timestamp())
+    yield from alert_samples(status.firing(), routing)
+
+
+def _gauges(check: str, measurements: Sequence[Measurement]) -> Iterator[Sample]:
+    names = dict.fromkeys(measurement["name"] for measurement in measurements)
+    allowed = list(filter(metrics.is_measurement_name, names))[:MAX_NAMES_OF_A_CHECK]
+    gauges = {name: metrics.measurement_metric(check, name) for name in allowed}
+    seen = set()
+    for measurement in measurements:
+        name, labels = measurement["name"], subject(measurement["labels"])
+        series = (name, *labels.items())
+        if name in gauges and series not in seen:
+            seen.add(series)
+            yield Sample(gauges[name], labels, measurement["value"])

@@ -1,0 +1,125 @@
+"""Carry out one MonitorRun. Its summary is written last, and says that the work is done."""
+
+import logging
+import time
+import traceback
+from collections.abc import Callable, Sequence
+from datetime import UTC, datetime
+from http import HTTPStatus
+from typing import TypeVar
+
+from pydantic import ValidationError
+
+from driftgauge.api.environment import redact
+from driftgauge.api.manifest import explain
+from driftgauge.api.monitor import Metadata, ModelMonitor, MonitorSpec
+from driftgauge.api.result import Result, Status
+from driftgauge.api.run import MonitorRunSpec
+from driftgauge.controller.kube import ApiError, Kind, Kube, load_configuration
+from driftgauge.controller.objects import Key
+from driftgauge.controller.telemetry import log_as_json
+from driftgauge.engine import Request, run_monitor
+from driftgauge.errors import DriftgaugeError, UsageError, first_line
+from driftgauge.job.summary import summarise
+from driftgauge.store import Store
+
+log = logging.getLogger(__name__)
+
+REPORTED_WINDOWS = 200
+_API_PATIENCE_SECONDS = 180
+_Answer = TypeVar("_Answer")
+
+
+def carry_out(namespace: str, name: str) -> bool:
+    """Return whether every check ran."""
+    log_as_json()
+    kube, key = Kube(load_configuration()), Key(namespace, name)
+    run, monitor = _read(kube, key)
+    now = datetime.now(UTC)
+    results: list[Result] = []
+    failure = _trouble_with(lambda: _judge(monitor, run, now, results), monitor.spec)
+    warnings = [
+        _trouble_with(lambda: _write_report(monitor), monitor.spec),
+        _trouble_with(lambda: _log_to_mlflow(monitor, results), monitor.spec),
+    ]
+    warning = " ".join(filter(None, warnings))
+    summary = summarise(monitor.spec, run.checks, results, now, failure=failure, warning=warning)
+    _patiently(lambda: kube.patch_run_status(key, {"summary": summary.to_wire()}))
+    return all(o.status != Status.FAILED for check in summary.checks for o in check.outcomes)
+
+
+def _read(kube: Kube, key: Key) -> tuple[MonitorRunSpec, ModelMonitor]:
+    body = _patiently(lambda: kube.get(Kind.RUN, key))
+    if body is None:
+        raise UsageError(f"There is no MonitorRun {key.name} in the namespace {key.namespace}.")
+    try:
+        run = MonitorRunSpec.model_validate(body["spec"])
+        spec = MonitorSpec.model_validate(run.monitor_spec)
+    except ValidationError as error:
+        raise UsageError(
+            f"This image cannot read the run ({explain(error)}); build job.image on the operator's."
+        ) from None
+    metadata = Metadata(name=run.monitor, namespace=key.namespace)
+    return run, ModelMonitor(
+        api_version="driftgauge.dev/v1alpha1", kind="ModelMonitor", metadata=metadata, spec=spec
+    )
+
+
+def _judge(
+    monitor: ModelMonitor, run: MonitorRunSpec, now: datetime, results: list[Result]
+) -> None:
+    """Add to `results` one by one, so that a crash keeps what came before it."""
+    is_timed = monitor.spec.columns.timestamp is not None
+    scheduled = {work.name: work.windows if is_timed else [] for work in run.checks}
+    for result in run_monitor(monitor, Request(scheduled=scheduled, now=now)):
+        results.append(result.model_copy(update={"details": {}}))
+        fields = result.model_dump(mode="json", include={"check", "window", "status", "rows"})
+        words = [result.message, *(finding["message"] for finding in result.findings[:1])]
+        level = logging.ERROR if result.status == Status.FAILED else logging.INFO
+        log.log(level, "%s", " ".join(filter(None, words)) or result.status.value, extra=fields)
+
+
+def _write_report(monitor: ModelMonitor) -> None:
+    if not monitor.spec.store.uri:
+        return
+    from driftgauge.report.html import render_report
+
+    store = Store(monitor.spec.store.uri, monitor.metadata)
+    if recent := list(store.results(newest=REPORTED_WINDOWS)):
+        store.put_report(render_report(monitor, recent))
+
+
+def _log_to_mlflow(monitor: ModelMonitor, results: Sequence[Result]) -> None:
+    if monitor.spec.store.mlflow_experiment:
+        from driftgauge.report.tracking import log_results
+
+        log_results(monitor, results)
+
+
+def _trouble_with(step: Callable[[], None], spec: MonitorSpec) -> str:
+    """Take a step, and return what went wrong. A bug is shown in full, but without secrets."""
+    try:
+        step()
+    except DriftgaugeError as error:
+        message = redact(str(error), spec)
+        log.error("%s", message)
+        return message
+    except Exception as error:  # noqa: BLE001 (logged here, where it can be redacted)
+        message = redact(f"Unexpected {type(error).__name__}: {first_line(error)}", spec)
+        log.error("%s", message, extra={"traceback": redact(traceback.format_exc(), spec)})
+        return message
+    return ""
+
+
+def _patiently(request: Callable[[], _Answer]) -> _Answer:
+    """Outlast a restart of the API server, which at first forbids everything."""
+    deadline = time.monotonic() + _API_PATIENCE_SECONDS
+    while True:
+        try:
+            return request()
+        except ApiError as error:
+            may_pass = error.is_passing or error.code == HTTPStatus.FORBIDDEN
+            if not may_pass or time.monotonic() > deadline:
+                raise
+            log.warning("Will try again: %s", error)
+            time.sleep(2)

@@ -1,0 +1,161 @@
+"""Boil a run's results down to the summary that goes into its status. Pure.
+
+Only measurements, findings and messages are taken. A result's `details`, which may hold rows of
+data, never are.
+"""
+
+import json
+from bisect import bisect_right
+from collections import Counter
+from collections.abc import Callable, Sequence
+from datetime import datetime
+from itertools import chain
+
+from driftgauge.api.base import duration
+from driftgauge.api.conditions import shorten
+from driftgauge.api.monitor import MonitorSpec
+from driftgauge.api.outcomes import advance, newest_measurements, window_outcome
+from driftgauge.api.result import Result, Status, Window
+from driftgauge.api.run import (
+    MAX_FINDINGS,
+    MAX_READINGS,
+    MAX_SUMMARY_BYTES,
+    CheckSummary,
+    CheckWork,
+    Reading,
+    RunSummary,
+    WindowOutcome,
+    subject,
+)
+from driftgauge.api.status import Streak
+from driftgauge.windows import cadence_of
+
+_FINDING_BYTES = MAX_SUMMARY_BYTES * 5 // 8
+
+
+def summarise(
+    spec: MonitorSpec,
+    works: Sequence[CheckWork],
+    results: Sequence[Result],
+    now: datetime,
+    *,
+    failure: str = "The check gave no result.",
+    warning: str = "",
+) -> RunSummary:
+    """Return a summary of at most 256 KiB. Findings are kept before measurements.
+
+    A window with no result has failed, and `failure` says why.
+    """
+    checks = _most_telling_first([_check_summary(spec, w, results, now, failure) for w in works])
+
+    def summary(chosen: list[CheckSummary], readings: int) -> RunSummary:
+        return RunSummary(checks=[_first(c, readings) for c in chosen], warning=shorten(warning))
+
+    def condensed(findings: int) -> list[CheckSummary]:
+        return [_condensed(check, spec.alerts.after, findings) for check in checks]
+
+    if _size(summary(checks, 0)) > _FINDING_BYTES:
+        checks = condensed(_most(MAX_FINDINGS, lambda n: summary(condensed(n), 0), _FINDING_BYTES))
+    readings = min(max(len(check.readings) for check in checks), MAX_READINGS)
+    return summary(checks, _most(readings, lambda n: summary(checks, n), MAX_SUMMARY_BYTES))
+
+
+def _check_summary(
+    spec: MonitorSpec, work: CheckWork, results: Sequence[Result], now: datetime, failure: str
+) -> CheckSummary:
+    # A result with no window is of a monitor with no timestamp, which has one turn in a run.
+    by_end = {
+        result.window.end if isinstance(result.window, Window) else work.windows[-1].end: result
+        for result in results
+        if result.check == work.name
+    }
+    missing = Result(monitor="", check=work.name, status=Status.FAILED, message=failure)
+    outcomes = [
+        window_outcome(
+            window.end,
+            by_end.get(window.end, missing),
+            by_end.get(_labelled_window(spec, work.name, window, now).end),
+        )
+        for window in work.windows
+    ]
+    newest_first = [by_end[end] for end in sorted(by_end, reverse=True)]
+    met = next((result for result in newest_first if result.model), missing)
+    values: dict[tuple[tuple[str, str], ...], dict[str, float]] = {}
+    for found in chain(*newest_measurements(result.measurements for result in newest_first)):
+        labels = tuple(subject(found["labels"]).items())
+        values.setdefault(labels, {}).setdefault(found["name"], found["value"])
+    return CheckSummary.model_construct(
+        name=work.name,
+        model=shorten(met.model, 256) if met.model else None,
+        model_version=shorten(met.model_version, 256) if met.model_version else None,
+        outcomes=_with_few_messages(outcomes),
+        readings=[Reading(labels=dict(labels), values=named) for labels, named in values.items()],
+    )
+
+
+def _labelled_window(spec: MonitorSpec, check: str, window: Window, now: datetime) -> Window:
+    labels = spec.data.labels
+    if not labels or not spec.columns.timestamp or window.end + duration(labels.maturity) <= now:
+        return window
+    return cadence_of(spec, check).matured_with(window, duration(labels.maturity))
+
+
+def _with_few_messages(outcomes: list[WindowOutcome]) -> list[WindowOutcome]:
+    """A cause mostly repeats in every window, so only the newest of each status keeps its words."""
+    newest = {outcome.status: outcome for outcome in outcomes}
+    return [o if newest[o.status] is o else o.model_copy(update={"message": ""}) for o in outcomes]
+
+
+def _most_telling_first(checks: list[CheckSummary]) -> list[CheckSummary]:
+    """Order readings: the window as a whole, what has findings, then features by importance."""
+    moved = [finding.labels for check in checks for finding in check.outcomes[-1].findings]
+    moved_features = {labels.get("feature") for labels in moved}
+    moved_segments = {labels.get("segment") for labels in moved} | {None}
+    importance = {
+        reading.labels.get("feature"): reading.values["importance"]
+        for check in checks
+        for reading in check.readings
+        if "importance" in reading.values and "segment" not in reading.labels
+    }
+
+    def place(reading: Reading) -> tuple[bool, bool, bool, float]:
+        feature, segment = reading.labels.get("feature"), reading.labels.get("segment")
+        has_moved = feature in moved_features and segment in moved_segments
+        return bool(feature or segment), not has_moved, bool(segment), -importance.get(feature, 0)
+
+    return [c.model_copy(update={"readings": sorted(c.readings, key=place)}) for c in checks]
+
+
+def _first(check: CheckSummary, readings: int) -> CheckSummary:
+    left_out = sum(len(reading.values) for reading in check.readings[readings:])
+    return check.model_copy(update={"readings": check.readings[:readings], "left_out": left_out})
+
+
+def _condensed(check: CheckSummary, after: int, limit: int) -> CheckSummary:
+    """Keep what decides the alerts: the last `after` sightings of the top findings that last."""
+    streaks: list[Streak] = []
+    for outcome in check.outcomes:
+        streaks = advance(streaks, outcome, after)
+    room = Counter({streak.key: after for streak in streaks[:limit]})
+    outcomes = []
+    for outcome in reversed(check.outcomes):
+        findings = [
+            found if room[found.key] == after else found.model_copy(update={"message": ""})
+            for found in outcome.findings
+            if room[found.key] > 0
+        ]
+        room.subtract({found.key for found in findings})
+        outcomes.append(outcome.model_copy(update={"findings": findings}))
+    return check.model_copy(update={"outcomes": outcomes[::-1]})
+
+
+def _most(limit: int, build: Callable[[int], RunSummary], size: int) -> int:
+    """Return the largest count up to `limit` whose summary is at most `size` bytes."""
+    if _size(build(limit)) <= size:
+        return limit
+    return bisect_right(range(1, limit), size, key=lambda count: _size(build(count)))
+
+
+def _size(summary: RunSummary) -> int:
+    """In the longest spelling: with spaces, and with escapes for all but ASCII."""
+    return len(json.dumps(summary.to_wire()))
