@@ -8,8 +8,8 @@ tests:
     interval: 1m
     # The first pod dies at 5m, the second serves from 46m, and a window is clean at 50m.
     input_series:
-      - {series: 'driftgauge_operator_monitors{namespace="ops",pod="a"}', values: 1x4 stale}
-      - {series: 'driftgauge_operator_monitors{namespace="ops",pod="b"}', values: _x46 1x20}
+      - {series: 'driftgauge_operator_info{namespace="ops",pod="a"}', values: 1x4 stale}
+      - {series: 'driftgauge_operator_info{namespace="ops",pod="b"}', values: _x46 1x20}
       - series: driftgauge_alert{namespace="ads",monitor="cvr",check="drift",reason="DistributionShift",feature="age",team="bids",severity="page",job="j",instance="a:1",pod="a"}
         values: 1x4 stale
       - series: driftgauge_alert{namespace="ads",monitor="cvr",check="drift",reason="MissingValues",feature="price",segment="country=JP",team="bids",severity="page",job="j",instance="a:1",pod="a"}
@@ -49,7 +49,7 @@ tests:
   - name: an outage does not bring back an alert that has resolved
     interval: 1m
     input_series:
-      - {series: driftgauge_operator_monitors, values: 1x5 stale}
+      - {series: driftgauge_operator_info, values: 1x5 stale}
       - {series: 'driftgauge_alert{namespace="ads",monitor="cvr",check="kpi"}', values: 1x4 stale}
     alert_rule_test:
       - {eval_time: 7m, alertname: DriftgaugeModelChanged, exp_alerts: []}
@@ -57,7 +57,7 @@ tests:
   - name: words stay words, stay with their own monitor, and a long list of features is cut
     interval: 1m
     input_series:
-      - {series: driftgauge_operator_monitors, values: "1"}
+      - {series: driftgauge_operator_info, values: "1"}
       - {series: 'driftgauge_alert{namespace="a",monitor="m",feature="f01"}', values: "1"}
       - {series: 'driftgauge_alert{namespace="a",monitor="m",feature="f02"}', values: "1"}
       - {series: 'driftgauge_alert{namespace="a",monitor="m",feature="f03"}', values: "1"}
@@ -92,7 +92,7 @@ tests:
     interval: 1m
     # The cause changes at 10m, the operator is away from 20m to 27m, and a run succeeds at 30m.
     input_series:
-      - {series: driftgauge_operator_monitors, values: 1x19 stale _x7 1x10}
+      - {series: driftgauge_operator_info, values: 1x19 stale _x7 1x10}
       - series: driftgauge_monitor_ready{namespace="ads",monitor="cvr",reason="QuotaExceeded",team="bids"}
         values: 0x9 stale
       - series: driftgauge_monitor_ready{namespace="ads",monitor="cvr",reason="OutOfMemory",team="bids"}
@@ -127,7 +127,7 @@ tests:
   - name: a monitor whose result is overdue alerts until the result comes
     interval: 1m
     input_series:
-      - {series: driftgauge_operator_monitors, values: 1x40}
+      - {series: driftgauge_operator_info, values: 1x40}
       - series: driftgauge_monitor_overdue_timestamp_seconds{namespace="ads",monitor="cvr",team="bids"}
         values: 600x29 90000x10
     alert_rule_test:
@@ -148,7 +148,7 @@ tests:
   - name: an operator that is down makes one alert, and not one for each tenant
     interval: 1m
     input_series:
-      - {series: driftgauge_operator_monitors, values: 1x4 stale _x54 1}
+      - {series: driftgauge_operator_info, values: 1x4 stale _x54 1}
       - series: driftgauge_monitor_overdue_timestamp_seconds{namespace="ads",monitor="cvr"}
         values: 600x4 stale
     alert_rule_test:

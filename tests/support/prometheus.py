@@ -12,6 +12,7 @@ from urllib.request import urlopen
 
 import yaml
 
+from tests.support.monitors import ROOT
 from tests.support.programs import debian_program, free_port, running, wait_until
 
 
@@ -107,3 +108,19 @@ def _wait_until_ready(address):
             return reply.status == 200
 
     wait_until(ready, f"the server at {address}")
+
+
+def scraping(port):
+    """The example's scrape job, aimed at an operator on loopback. The target keeps its labels."""
+    example = yaml.safe_load((ROOT / "examples/alerting/prometheus.yaml").read_text())
+    [job] = example["scrape_configs"]
+    job["scrape_interval"] = "1s"
+    job["static_configs"][0]["targets"] = [f"127.0.0.1:{port}"]
+    return {"scrape_configs": [job]}
+
+
+def backfill(folder, openmetrics):
+    """Turn OpenMetrics text into blocks that `prometheus(folder, ...)` serves."""
+    (folder / "history.om").write_text(openmetrics, encoding="utf-8")
+    command = ("tsdb", "create-blocks-from", "--max-block-duration=744h", "openmetrics")
+    promtool(*command, folder / "history.om", folder / "tsdb")

@@ -6,27 +6,27 @@ groups:
   - record: driftgauge:alerting:held
     expr: |-
       max without (check, reason, status, message, model, version, feature, segment, kpi, metric, domain, group, rank, alertname, alertstate, instance, job, le, quantile, pod, container, endpoint, service, prometheus, exported_namespace) (driftgauge_alert)
-      or on (namespace, monitor) (driftgauge:alerting:held unless on () driftgauge_operator_monitors)
+      or on (namespace, monitor) (driftgauge:alerting:held unless on () driftgauge_operator_info)
   - record: driftgauge:alerting_feature:held
     expr: |-
       max by (namespace, monitor, feature) (driftgauge_alert{feature!=""})
-      or on (namespace, monitor) (driftgauge:alerting_feature:held unless on () driftgauge_operator_monitors)
+      or on (namespace, monitor) (driftgauge:alerting_feature:held unless on () driftgauge_operator_info)
   - record: driftgauge:finding_info:held
     expr: |-
       max by (namespace, monitor, check, reason, feature, segment, kpi, metric, domain, group, rank, message) (driftgauge_finding_info)
-      or on (namespace, monitor) (driftgauge:finding_info:held unless on () driftgauge_operator_monitors)
+      or on (namespace, monitor) (driftgauge:finding_info:held unless on () driftgauge_operator_info)
   - record: driftgauge:failing:held
     expr: |-
       max without (check, reason, status, message, model, version, feature, segment, kpi, metric, domain, group, rank, alertname, alertstate, instance, job, le, quantile, pod, container, endpoint, service, prometheus, exported_namespace) (driftgauge_monitor_ready == 0 unless on (namespace, monitor) driftgauge_monitor_suspended == 1)
-      or on (namespace, monitor) (driftgauge:failing:held unless on () driftgauge_operator_monitors)
+      or on (namespace, monitor) (driftgauge:failing:held unless on () driftgauge_operator_info)
   - record: driftgauge:failure_info:held
     expr: |-
       max by (namespace, monitor, reason, message) (driftgauge_monitor_failure_info)
-      or on (namespace, monitor) (driftgauge:failure_info:held unless on () driftgauge_operator_monitors)
+      or on (namespace, monitor) (driftgauge:failure_info:held unless on () driftgauge_operator_info)
   - record: driftgauge:overdue_timestamp_seconds:held
     expr: |-
       max without (check, reason, status, message, model, version, feature, segment, kpi, metric, domain, group, rank, alertname, alertstate, instance, job, le, quantile, pod, container, endpoint, service, prometheus, exported_namespace) (driftgauge_monitor_overdue_timestamp_seconds < time() unless on (namespace, monitor) driftgauge_monitor_ready == 0)
-      or on (namespace, monitor) (driftgauge:overdue_timestamp_seconds:held unless on () driftgauge_operator_monitors)
+      or on (namespace, monitor) (driftgauge:overdue_timestamp_seconds:held unless on () driftgauge_operator_info)
   - alert: DriftgaugeModelChanged
     expr: driftgauge:alerting:held
     labels:
@@ -65,7 +65,7 @@ groups:
       dashboard_url: /d/driftgauge-monitor?var-namespace={{ urlquery $labels.namespace }}&var-monitor={{ urlquery $labels.monitor }}
       runbook_url: docs/runbook.md#driftgaugemonitorstale
   - alert: DriftgaugeOperatorDown
-    expr: absent(driftgauge_operator_monitors)
+    expr: absent(driftgauge_operator_info)
     for: 10m
     labels:
       severity: critical

@@ -55,7 +55,7 @@ def _held_series() -> list[dict[str, str]]:
         # A failing monitor is late too, and its own alert says why.
         _OVERDUE: _routed(f"{metrics.MONITOR_OVERDUE.name} < time() unless {same} {failing}"),
     }
-    away = f"unless on () {metrics.OPERATOR_MONITORS.name}"
+    away = f"unless on () {metrics.OPERATOR_INFO.name}"
     return [
         {"record": name, "expr": f"{expression}\nor {same} ({name} {away})"}
         for name, expression in current.items()
@@ -117,7 +117,7 @@ def _operator_down() -> dict[str, Any]:
     name = "DriftgaugeOperatorDown"
     return {
         "alert": name,
-        "expr": f"absent({metrics.OPERATOR_MONITORS.name})",
+        "expr": f"absent({metrics.OPERATOR_INFO.name})",
         "for": "10m",
         "labels": {"severity": "critical"},
         "annotations": {

@@ -54,9 +54,11 @@ def _counts() -> list[Panel]:
         ("Late", "Monitors whose next result is overdue.", _LATE),
     ]
     # Zero is only good news while the operator is there to say so.
-    none = f"0 * count({metrics.OPERATOR_MONITORS.name})"
+    none = f"0 * count({metrics.OPERATOR_INFO.name})"
     return [
-        number("Monitors", "Monitors in the chosen namespaces.", f"count({_ALL})", width=QUARTER),
+        number(
+            "All monitors", "Monitors in the chosen namespaces.", f"count({_ALL})", width=QUARTER
+        ),
         *(
             number(
                 title,

@@ -22,7 +22,7 @@ def _now() -> list[Panel]:
         number(
             "Operator",
             "Whether Prometheus gets the operator's metrics.",
-            f"group({metrics.OPERATOR_MONITORS.name}) or vector(0)",
+            f"group({metrics.OPERATOR_INFO.name}) or vector(0)",
             states=[("Down", "red"), ("Up", "green")],
         ),
         number(
@@ -46,34 +46,26 @@ def _runs() -> list[Panel]:
                 "active": f"sum({metrics.OPERATOR_ACTIVE_RUNS.name})",
                 "waiting": f"sum({metrics.OPERATOR_QUEUED_RUNS.name})",
             },
+            width=THIRD,
         ),
         lines(
             "Runs finished in the last hour",
             finished.help,
             {"{{reason}}": f"sum by (reason) (increase({finished.name}[1h]))"},
+            width=THIRD,
         ),
+        _percentiles("Time that a run takes", metrics.OPERATOR_RUN_SECONDS, "1h"),
     ]
 
 
 def _controller() -> list[Panel]:
-    durations = metrics.OPERATOR_RECONCILE_SECONDS
-    buckets = f"sum by (le) ({_rate(f'{durations.name}_bucket')})"
     requests, errors = metrics.OPERATOR_API_REQUESTS, metrics.OPERATOR_ERRORS
     return [
-        lines(
-            "Time to reconcile",
-            durations.help,
-            {
-                "median": f"histogram_quantile(0.5, {buckets})",
-                "99th percentile": f"histogram_quantile(0.99, {buckets})",
-            },
-            unit="s",
-            width=THIRD,
-        ),
+        _percentiles("Time to reconcile", metrics.OPERATOR_RECONCILE_SECONDS, "$__rate_interval"),
         lines(
             "Kubernetes API requests",
             requests.help,
-            {"{{method}} {{code}}": f"sum by (method, code) ({_rate(requests.name)})"},
+            {"{{verb}} {{code}}": f"sum by (verb, code) ({_rate(requests.name)})"},
             unit="reqps",
             width=THIRD,
         ),
@@ -107,10 +99,16 @@ def _cost() -> list[Panel]:
     ]
 
 
+def _percentiles(title: str, histogram: metrics.Metric, over: str) -> Panel:
+    buckets = f"sum by (le) (rate({histogram.name}_bucket[{over}]))"
+    queries = {f"p{share}": f"histogram_quantile({share / 100}, {buckets})" for share in (50, 99)}
+    return lines(title, histogram.help, queries, unit="s", width=THIRD)
+
+
 def _rate(counter: str) -> str:
     return f"rate({counter}[$__rate_interval])"
 
 
 def _of_operator(expression: str) -> str:
     """Every target has these series, and only the cluster's admin knows the operator's `job`."""
-    return f"sum({expression} and on (job, instance) {metrics.OPERATOR_MONITORS.name})"
+    return f"sum({expression} and on (job, instance) {metrics.OPERATOR_INFO.name})"

@@ -1,0 +1,68 @@
+"""`driftgauge metrics`."""
+
+import sys
+from collections.abc import Iterable, Iterator
+from datetime import UTC, datetime, timedelta
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from driftgauge.cli.options import Manifest, StoreOption, read_monitor, required_store
+from driftgauge.errors import StoreError, UsageError
+
+if TYPE_CHECKING:
+    from driftgauge.api.result import Result
+
+# Prometheus holds this much in memory, and drops what a newer block on disk overlaps.
+_PROMETHEUS_HEAD = timedelta(hours=3)
+
+
+def command(
+    manifest: Manifest,
+    store: StoreOption = None,
+    include_recent: Annotated[
+        bool,
+        typer.Option(
+            "--include-recent",
+            help="Also print windows that end later than three hours ago. Loading those makes a "
+            "Prometheus that is already in use lose its newest samples.",
+        ),
+    ] = False,
+) -> None:
+    """Print the stored results as timestamped OpenMetrics, for promtool to backfill."""
+    from driftgauge.export.history import History
+
+    monitor = read_monitor(manifest, store)
+    name = f"{monitor.metadata.namespace}/{monitor.metadata.name}"
+    until = None if include_recent else datetime.now(UTC) - _PROMETHEUS_HEAD
+    history = History(monitor, _with_ends(required_store(monitor).results(), name, until))
+    sys.stdout.buffer.writelines(history.text())
+
+
+def _with_ends(
+    results: Iterable["Result"], name: str, until: datetime | None
+) -> Iterator[tuple[datetime, "Result"]]:
+    from driftgauge.api.result import Window
+
+    stored = timed = recent = 0
+    for result in results:
+        stored += 1
+        if isinstance(result.window, Window):
+            timed += 1
+            if until and result.window.end > until:
+                recent += 1
+            else:
+                yield result.window.end, result
+    if not stored:
+        raise StoreError(f"The store holds no results of {name}; run `driftgauge run` first.")
+    if not timed:
+        raise UsageError(
+            f"The stored results of {name} have no time, which a sample needs; set "
+            "columns.timestamp and run the monitor again."
+        )
+    if recent:
+        print(
+            f"Left out {recent} of {timed} results, whose windows end later than three hours ago; "
+            "see --include-recent in --help.",
+            file=sys.stderr,
+        )

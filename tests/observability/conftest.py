@@ -1,0 +1,1 @@
+from tests.support.cluster import cluster, kubelet, namespace, operator  # noqa: F401

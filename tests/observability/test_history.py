@@ -1,0 +1,111 @@
+"""`driftgauge metrics`, from results that are put straight into a store."""
+
+from datetime import UTC, datetime, timedelta
+
+import pytest
+from prometheus_client.openmetrics.parser import text_string_to_metric_families
+
+from driftgauge.api.monitor import Metadata
+from driftgauge.api.result import Result, Window, measure
+from driftgauge.store import Store
+from tests.support.monitors import driftgauge, write_monitor
+from tests.support.prometheus import backfill, prometheus
+
+DAY = timedelta(days=1)
+FIRST = datetime(2025, 3, 2, tzinfo=UTC)
+ODD_NAME = 'größe "cm"\\\n} 1 2 # {{x}}'
+
+
+def result(day, status="ok", value=0.1, first=FIRST):
+    end = first + day * DAY
+    finding = {"reason": "DistributionShift", "labels": {"feature": ODD_NAME}, "message": "moved"}
+    return Result(
+        monitor="test",
+        check="drift",
+        status=status,
+        window=Window(start=end - DAY, end=end),
+        measurements=[] if status == "failed" else measure({"ks": value}, feature=ODD_NAME),
+        findings=[finding] if status == "alert" else [],
+        model="cvr",
+        model_version="3",
+    )
+
+
+@pytest.fixture
+def metrics(tmp_path):
+    def run(results, *arguments, **spec):
+        data = {"reference": {"uri": "r.parquet"}, "current": {"uri": "c.parquet"}}
+        manifest = write_monitor(tmp_path, data=data, **spec)
+        Store(str(tmp_path / "store"), Metadata(name="test")).put_results(results)
+        return driftgauge("metrics", manifest, "--store", tmp_path / "store", *arguments)
+
+    return run
+
+
+def samples(done, name):
+    """Read the output with a parser that insists on OpenMetrics' grouping and order."""
+    assert done.returncode == 0, done.stderr
+    families = text_string_to_metric_families(done.stdout)
+    return [sample for family in families for sample in family.samples if sample.name == name]
+
+
+def days(found):
+    return [(float(sample.timestamp) - FIRST.timestamp()) / 86400 for sample in found]
+
+
+def test_prometheus_gets_each_value_at_its_windows_end(metrics, tmp_path):
+    values = [0.1, 1e-300, -2.5e17, 1 / 3]
+    backfill(tmp_path, metrics([result(d, value=value) for d, value in enumerate(values)]).stdout)
+    with prometheus(tmp_path, {}) as server:
+        [found] = server.query("driftgauge_drift_ks[30d]", time=(FIRST + 9 * DAY).timestamp())
+    labels = {"namespace": "default", "monitor": "test", "feature": ODD_NAME}
+    assert found["metric"] == {"__name__": "driftgauge_drift_ks", **labels}
+    expected = [((FIRST + day * DAY).timestamp(), value) for day, value in enumerate(values)]
+    assert [(at, float(value)) for at, value in found["values"]] == expected
+
+
+def test_alerts_are_replayed_as_the_operator_would_have_raised_them(metrics):
+    statuses = ["alert", "ok", "alert", "alert", "failed", "alert", "ok"]
+    results = [result(day, status) for day, status in enumerate(statuses)]
+    done = metrics(results, alerts={"after": 2, "labels": {"team": "ads"}})
+    alerts = samples(done, "driftgauge_alert")
+    assert days(alerts) == [3, 4, 5]
+    assert alerts[0].labels["team"] == "ads"
+    assert days(samples(done, "driftgauge_window_end_timestamp_seconds")) == [0, 1, 2, 3, 5, 6]
+    by_time = sorted(samples(done, "driftgauge_check_status"), key=lambda s: float(s.timestamp))
+    assert [sample.labels["status"] for sample in by_time] == statuses
+    assert samples(done, "driftgauge_monitor_info")[0].labels["version"] == "3"
+
+
+def test_windows_that_end_together_give_one_sample(metrics):
+    longer = result(0).model_copy(update={"window": Window(start=FIRST - 7 * DAY, end=FIRST)})
+    assert days(samples(metrics([longer, result(0)]), "driftgauge_drift_ks")) == [0]
+
+
+def test_recent_windows_are_left_out_unless_they_are_asked_for(metrics):
+    an_hour_ago = datetime.now(UTC).replace(microsecond=0) - timedelta(hours=1)
+    results = [result(day, first=an_hour_ago) for day in (-1, 0, 1)]
+    done = metrics(results)
+    assert len(samples(done, "driftgauge_drift_ks")) == 1
+    assert "Left out 2 of 3 results" in done.stderr
+    assert len(samples(metrics(results, "--include-recent"), "driftgauge_drift_ks")) == 3
+
+
+@pytest.mark.parametrize(
+    ("results", "status", "advice"),
+    [
+        ([], 1, "run `driftgauge run` first"),
+        ([Result(monitor="test", check="drift", status="ok")], 2, "set columns.timestamp"),
+    ],
+    ids=["empty", "no time"],
+)
+def test_a_store_with_nothing_to_print_is_refused(metrics, results, status, advice):
+    done = metrics(results)
+    assert (done.returncode, done.stdout) == (status, "")
+    assert advice in done.stderr
+
+
+def test_a_manifest_with_no_store_is_refused(tmp_path):
+    done = driftgauge("metrics", write_monitor(tmp_path, data={"reference": {"uri": "r.parquet"}}))
+    assert (done.returncode, done.stdout) == (2, "")
+    assert "spec.store.uri" in done.stderr
