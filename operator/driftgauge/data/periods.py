@@ -1,6 +1,6 @@
 """Windows as spans of positions, and which rows fall in each."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 from zoneinfo import ZoneInfo
@@ -14,6 +14,9 @@ from driftgauge.data.dataset import EVERYTHING, POSITION, Span, position_of
 
 NOWHERE = np.iinfo(np.int64).min
 """The position of a row that has none: before every span."""
+
+_SCATTERED_SPANS = 32
+_BATCHES_HELD = 5
 
 
 @dataclass(frozen=True)
@@ -67,3 +70,29 @@ def arrange(rows: pa.Table, spans: Sequence[Span]) -> tuple[pa.Table, dict[int, 
     bounds = np.searchsorted(piece, np.searchsorted(cuts, limits) + 1)
     occupied = np.flatnonzero(bounds[:, 1] > bounds[:, 0])
     return rows, {int(i): (int(bounds[i, 0]), int(bounds[i, 1])) for i in occupied}
+
+
+def regrouped(batches: Iterable[pa.Table], spans: Sequence[Span]) -> Iterator[pa.Table]:
+    """Sort a few batches at a time where each is scattered over many spans.
+
+    Work is done for each span in each batch, so rows in no order of time would multiply it.
+    """
+    starts = np.unique([span.start for span in spans])
+    held: list[pa.Table] = []
+    for batch in batches:
+        piece = starts.searchsorted(positions(batch), side="right")
+        in_order = (piece[1:] >= piece[:-1]).all()
+        if in_order or np.count_nonzero(np.bincount(piece)) < _SCATTERED_SPANS:
+            yield batch
+            continue
+        held.append(batch)
+        if len(held) == _BATCHES_HELD:
+            yield from _drain_sorted(held)
+    if held:
+        yield from _drain_sorted(held)
+
+
+def _drain_sorted(held: list[pa.Table]) -> Iterator[pa.Table]:
+    parts, rows = len(held), pa.concat_tables(held).combine_chunks()
+    held.clear()
+    yield from map(rows.take, np.array_split(np.argsort(positions(rows)), parts))

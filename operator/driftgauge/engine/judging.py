@@ -28,7 +28,7 @@ from driftgauge.profile.reference import Reference
 from driftgauge.profile.scan import Plan, scanner
 from driftgauge.profile.summary import Profile
 
-_PROFILE_BYTES = 400_000_000
+_PROFILE_BYTES = 640_000_000
 
 log = logging.getLogger(__name__)
 

@@ -39,18 +39,23 @@ class Encoded:
         return self._texts[name]
 
     def hashes(self, name: str, numeric: bool) -> Hashes:
-        if numeric:
-            return hashing.hash_numbers(self.numbers(name))
         if (name, numeric) not in self._hashes:
-            distinct, index = self.texts(name)
-            self._hashes[name, numeric] = np.append(hashing.hash_texts(distinct), np.uint64(0))
-        return self._hashes[name, numeric][self.texts(name)[1]]
+            if numeric:
+                hashes = hashing.hash_numbers(self.numbers(name))
+            else:
+                distinct, index = self.texts(name)
+                hashes = np.append(hashing.hash_texts(distinct), np.uint64(0))[index]
+            self._hashes[name, numeric] = hashes
+        return self._hashes[name, numeric]
 
     def keys(self, numeric: Sequence[str], textual: Sequence[str]) -> Hashes:
         """Return a hash for each row, of the named columns."""
         keys = np.zeros(len(self.rows), np.uint64)
-        for name in (*numeric, *textual):
-            keys += self.hashes(name, name in numeric) * hashing.column_weight(name)
+        for names, as_numbers in ((numeric, True), (textual, False)):
+            for name in names:
+                # This is the hashes' last use, so they need not stay.
+                keys += self.hashes(name, as_numbers) * hashing.column_weight(name)
+                del self._hashes[name, as_numbers]
         return hashing.number_copies(hashing.mix(keys))
 
     @cached_property
@@ -62,8 +67,7 @@ class Encoded:
             if column.kind == "numeric":
                 values = self.numbers(column.name)
                 # With so few cuts, this beats a binary search several times over.
-                for cut in column.cuts:
-                    found += (values >= cut).view(np.uint8)
+                np.add.reduce((values >= column.cuts[:, None]).view(np.uint8), out=found)
                 found[np.isnan(values)] = missing
             else:
                 distinct, index = self.texts(column.name)

@@ -1,5 +1,6 @@
 """Hashes of values and rows that are the same in every process, file format and row order."""
 
+from functools import cache
 from zlib import crc32
 
 import numpy as np
@@ -32,6 +33,7 @@ def hash_texts(texts: pa.Array) -> Hashes:
     return mix(np.fromiter(map(crc32, encoded), np.uint64, len(texts)) + np.uint64(1))
 
 
+@cache
 def column_weight(name: str) -> np.uint64:
     """Return an odd factor, so that a row's hash tells its columns apart in any order."""
     return np.uint64(mix(np.array([crc32(name.encode()) + 1], np.uint64))[0] | np.uint64(1))

@@ -19,7 +19,7 @@ window of the reference held: they show how much novelty is usual."""
 
 
 class ColumnLayout(Plain):
-    """One column. A bin or cell `i` holds `edges[i-1] <= x < edges[i]`. The last cell is missing."""
+    """One column. Bin or cell `i` holds `edges[i-1] <= x < edges[i]`; the last cell is missing."""
 
     name: str
     kind: Literal["numeric", "categorical"]
@@ -72,10 +72,10 @@ class Layout(Plain):
         named = [{"segment": f"{s.name}={value}"} for s in self.segments for value in s.values]
         return [{}, *named]
 
-    def cells_of(self, index: int) -> slice:
+    def cells_of(self, index: int | np.integer) -> slice:
         return slice(self.cell_offsets[index], self.cell_offsets[index + 1])
 
-    def bins_of(self, index: int) -> slice:
+    def bins_of(self, index: int | np.integer) -> slice:
         return slice(self.bin_offsets[index], self.bin_offsets[index + 1])
 
 

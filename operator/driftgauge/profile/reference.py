@@ -89,7 +89,7 @@ def summarize_reference(
     if not first.counts:
         stretch = "" if cutting.within == EVERYTHING else " between from and to"
         raise InsufficientDataError(f"The reference {dataset.name} has no rows{stretch}.")
-    everything, sample = first.counts[0], first.samples[0].rows
+    everything, sample = first.counts[0], first.profile(0, plan.layout).sample.rows
     periods = _cut(everything, dataset.timed, cutting)
     spans = [_clipped(period.span, cutting.within) for period in periods]
     where = locate(positions(sample), spans) if spans else np.full(len(sample), -1)

@@ -15,10 +15,10 @@ import pyarrow as pa
 
 from driftgauge.api.monitor import SparkSpec
 from driftgauge.data.dataset import POSITION, Dataset, Span
-from driftgauge.data.periods import arrange, hull
+from driftgauge.data.periods import arrange, hull, regrouped
 from driftgauge.profile.encoding import Encoded
 from driftgauge.profile.layout import Layout
-from driftgauge.profile.summary import SKETCH_SIZE, Counts, Profile, Sample, Shape
+from driftgauge.profile.summary import ANY_HASH, SKETCH_SIZE, Counts, Profile, Sample, Shape
 
 POOLED = 0
 """Where a pooled scan keeps its one shape."""
@@ -77,6 +77,7 @@ class Scanned:
     def profile(self, index: int, layout: Layout) -> Profile:
         if index not in self.counts:
             return Profile.empty(layout)
+        self.samples[index] = self.samples[index].settled()
         return Profile(self.counts[index], self.shapes[index], self.samples[index])
 
 
@@ -118,9 +119,9 @@ def scan_batches(batches: Iterable[pa.Table], plan: Plan, spans: Sequence[Span])
     total = Scanned()
     pending: deque[Future[Scanned]] = deque()
     with ThreadPoolExecutor(_WORKERS) as pool:
-        for batch in batches:
-            full = {i: s.keys[-1] for i, s in total.samples.items() if 0 < s.size == len(s.keys)}
-            pending.append(pool.submit(_summarize, batch, plan, spans, full))
+        for batch in regrouped(batches, spans):
+            ceilings = {index: sample.ceiling for index, sample in total.samples.items()}
+            pending.append(pool.submit(_summarize, batch, plan, spans, ceilings))
             if len(pending) >= _WORKERS:
                 total.merge(pending.popleft().result())
         for summary in pending:
@@ -128,8 +129,9 @@ def scan_batches(batches: Iterable[pa.Table], plan: Plan, spans: Sequence[Span])
     return total
 
 
-def _summarize(batch: pa.Table, plan: Plan, spans: Sequence[Span], full: dict[int, int]) -> Scanned:
-    """`full` holds the largest hash of each sample that is full: no row above it can get in."""
+def _summarize(
+    batch: pa.Table, plan: Plan, spans: Sequence[Span], ceilings: dict[int, int]
+) -> Scanned:
     scanned = Scanned(unplaced=batch[POSITION].null_count)
     rows, bounds = arrange(batch, spans)
     if not bounds:
@@ -137,16 +139,15 @@ def _summarize(batch: pa.Table, plan: Plan, spans: Sequence[Span], full: dict[in
     encoded, ranges = Encoded(rows, plan.layout), list(bounds.values())
     scanned.counts = dict(zip(bounds, Counts.of(encoded, ranges), strict=True))
     if plan.pooled:
-        for shape in Shape.of(encoded, _joined(ranges)):
+        for shape in Shape.of(encoded, _joined(ranges), sketched=False):
             _absorb(scanned.shapes, {POOLED: shape})
         return scanned
-    scanned.shapes = dict(zip(bounds, Shape.of(encoded, ranges), strict=True))
+    scanned.shapes = dict(zip(bounds, Shape.of(encoded, ranges, sketched=True), strict=True))
     keys = encoded.keys(plan.hashed_numbers, plan.hashed_texts)
     for index, (start, end) in bounds.items():
-        size = plan.sample_rows
-        if index in full:
-            size = min(size, int((keys[start:end] <= full[index]).sum()))
-        best = Sample.of(keys[start:end], rows.slice(start, end - start), size)
+        hopeful = int((keys[start:end] <= ceilings.get(index, ANY_HASH)).sum())
+        size = min(plan.sample_rows, hopeful)
+        best = Sample(keys[start:end], rows.slice(start, end - start), size).settled()
         scanned.samples[index] = Sample(best.keys, best.rows, plan.sample_rows)
     return scanned
 

@@ -14,6 +14,8 @@ from driftgauge.profile.hashing import Hashes
 from driftgauge.profile.layout import Layout
 
 SKETCH_SIZE = 1024
+ANY_HASH = 2**64 - 1
+_SLACK = 1.5
 _NO_HASH = np.iinfo(np.uint32).max
 
 
@@ -96,19 +98,20 @@ class Shape(Plain):
     """`[columns, SKETCH_SIZE]`: the smallest hashes of the distinct values."""
 
     @classmethod
-    def of(cls, encoded: Encoded, bounds: list[tuple[int, int]]) -> list["Shape"]:
-        """Describe each of the row ranges `bounds`."""
+    def of(cls, encoded: Encoded, bounds: list[tuple[int, int]], sketched: bool) -> list["Shape"]:
+        """Describe each of the row ranges `bounds`; their distinct values only if `sketched`."""
         layout = encoded.layout
         shapes = [cls.empty(layout) for _ in bounds]
-        for index, column in enumerate(layout.columns):
-            numeric = column.kind == "numeric"
-            hashes = (encoded.hashes(column.name, numeric) >> np.uint64(32)).astype(np.uint32)
-            hashes[encoded.cells[index] == column.cell_count - 1] = _NO_HASH
+        for index in layout.numeric:
+            values = encoded.numbers(layout.columns[index].name)
+            for shape, (start, end) in zip(shapes, bounds, strict=True):
+                shape._bin(layout, int(index), np.sort(values[start:end]))
+        for number, column in enumerate(layout.columns if sketched else ()):
+            hashes = encoded.hashes(column.name, column.kind == "numeric").astype(np.uint32)
+            hashes[encoded.cells[number] == column.cell_count - 1] = _NO_HASH
             for shape, (start, end) in zip(shapes, bounds, strict=True):
                 smallest = _smallest_distinct(hashes[start:end])
-                shape.sketch[index, : len(smallest)] = smallest
-                if numeric:
-                    shape._bin(layout, index, np.sort(encoded.numbers(column.name)[start:end]))
+                shape.sketch[number, : len(smallest)] = smallest
         return shapes
 
     @classmethod
@@ -172,22 +175,28 @@ def _smallest_distinct(hashes: NDArray[np.uint32]) -> NDArray[np.uint32]:
 
 @dataclass(frozen=True)
 class Sample:
-    """The rows with the smallest hashes, in hash order."""
+    """The `size` rows with the smallest hashes. Until it is `settled`, it may hold some more."""
 
     keys: Hashes
     rows: pa.Table
     size: int
-    """How many rows it may hold."""
+    ceiling: int = ANY_HASH
+    """No row with a larger hash can get in."""
 
-    @classmethod
-    def of(cls, keys: Hashes, rows: pa.Table, size: int) -> Self:
+    def settled(self) -> Self:
+        """Return the sample itself, in hash order."""
+        keys, size = self.keys, self.size
         chosen = np.argpartition(keys, size)[:size] if len(keys) > size else np.arange(len(keys))
         chosen = chosen[np.argsort(keys[chosen])]
-        return cls(keys[chosen], rows.take(chosen), size)
+        ceiling = int(keys[chosen[-1]]) if 0 < size == len(chosen) else ANY_HASH
+        return type(self)(keys[chosen], self.rows.take(chosen), size, ceiling)
 
     def merge(self, other: Self) -> Self:
         rows = pa.concat_tables([self.rows, other.rows], promote_options="permissive")
-        return self.of(np.concatenate([self.keys, other.keys]), rows, self.size)
+        keys, ceiling = np.concatenate([self.keys, other.keys]), min(self.ceiling, other.ceiling)
+        both = type(self)(keys, rows, self.size, ceiling)
+        # Copying the rows at every merge would cost more than the rest of the scan.
+        return both.settled() if len(keys) > _SLACK * self.size else both
 
 
 @dataclass(frozen=True)

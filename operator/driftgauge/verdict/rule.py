@@ -23,6 +23,8 @@ Direction = Literal["down", "up", "both"]
 
 _AS_GOOD_AS_NORMAL = 1e6
 _ROUNDING = 1e-9
+# Sampling noise is known in advance, but could be hiding some variance between the windows.
+_KNOWN_SAMPLING = 0.3
 
 
 @dataclass(frozen=True)
@@ -114,7 +116,8 @@ def judge(
     change = np.where(np.isfinite(variance), np.asarray(values, float) - expected, np.nan)
 
     # Satterthwaite: only the part of the variance that the reference's windows gave is uncertain.
-    estimated = np.maximum(usual.scatter * (1 + leverage), 1e-300)
+    uncertain = usual.scatter - _KNOWN_SAMPLING * np.minimum(usual.scatter, usual.sampling)
+    estimated = np.maximum(uncertain * (1 + leverage), 1e-300)
     gain = np.minimum(variance, 2 * estimated) / estimated
     degrees = np.where(
         usual.degrees > 0, usual.degrees * np.clip(gain**2, 1, 2), _AS_GOOD_AS_NORMAL

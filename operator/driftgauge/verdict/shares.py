@@ -1,10 +1,12 @@
 """Shares of rows on the scale where chance is the same for all of them: `2·asin(√share)`."""
 
 import numpy as np
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, NDArray
 from scipy.special import rel_entr
 
 from driftgauge.verdict.usual import Floats
+
+Rows = Floats | NDArray[np.integer]
 
 
 def stabilized(hits: ArrayLike, rows: ArrayLike) -> tuple[Floats, Floats]:
@@ -23,7 +25,7 @@ def share_of(stable: ArrayLike) -> Floats:
     return np.asarray(np.sin(np.clip(stable, 0, np.pi) / 2) ** 2)
 
 
-def cautious_variance(stable: Floats, rows: Floats, expected: Floats, known_rows: Floats) -> Floats:
+def cautious_variance(stable: Floats, rows: Rows, expected: Floats, known_rows: Rows) -> Floats:
     """Return `1/rows`, raised where a count near zero makes that too bold.
 
     No hit where eight were expected is 5.7 deviations on this scale, but happens once in 3,000.

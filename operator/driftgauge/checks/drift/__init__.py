@@ -88,7 +88,7 @@ class Drift(Check[DriftSpec, DriftBaseline]):
                     self.reference.layout,
                     window.sample,
                     start,
-                    judged.drifted.any(axis=0),
+                    np.asarray(judged.drifted.any(axis=0)),
                     alpha=alpha * _MULTIVARIATE_BUDGET,
                     min_change=self._min_change * _CORRELATION_PER_SHARE,
                 )

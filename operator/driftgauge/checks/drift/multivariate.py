@@ -110,7 +110,7 @@ def judge_dependence(
     columns = known.traits.column[np.array(pairs)]
     values[drifted[columns].any(axis=0)] = np.nan
     verdict = rule.judge(known.usual, values, variances, start, alpha=alpha, min_change=min_change)
-    findings = []
+    findings: list[tuple[float, Finding]] = []
     left = np.flatnonzero(verdict.moved)
     while len(left) and len(findings) < _MOST_NAMED:
         # One broken column breaks all its pairs, so blame the column that explains the most.

@@ -72,9 +72,8 @@ class Shares:
     @cached_property
     def uncommon(self) -> NDArray[np.bool_]:
         """The shares of all that is not a common category."""
-        return np.asarray(self._end - self._first == UNSEEN - RARE + 1) & np.array(
-            [self.layout.columns[share.column].kind == "categorical" for share in self.all], bool
-        )
+        is_text = [self.layout.columns[share.column].kind == "categorical" for share in self.all]
+        return np.asarray(np.array(is_text, bool) & (self._end - self._first > 1))
 
     @cached_property
     def ordinary(self) -> NDArray[np.bool_]:
