@@ -130,7 +130,7 @@ def _pod(run: Key, options: JobSpec, settings: Settings) -> Body:
         "serviceAccountName": options.service_account_name,
         # The Job reads its run and writes its summary, even if the account mounts no token itself.
         "automountServiceAccountToken": True,
-        # A Service named `mlflow` would otherwise set MLFLOW_PORT, which MLflow reads.
+        # Otherwise each Service sets variables, which a library may mistake for its own.
         "enableServiceLinks": False,
         "securityContext": {
             "runAsNonRoot": True,
