@@ -101,11 +101,19 @@ def test_past_the_limit_the_charts_keep_the_newest_windows_and_say_so(monkeypatc
 
 def test_rows_are_kept_for_the_newest_window_and_those_that_alerted():
     results = [
-        result("outliers", day(n), *[MOVED] * (n < 30), details={"rows": [{"id": n}]})
+        result("outliers", day(n), *[MOVED] * (n < 40), details={"rows": [{"id": n}]})
         for n in range(60)
     ]
     windows = chart_data(render_report(monitor(), results))["checks"]["outliers"]["windows"]
-    assert [w["details"]["rows"][0]["id"] for w in windows if w["details"]] == [*range(11, 30), 59]
+    assert [n for n, window in enumerate(windows) if window["details"]] == [*range(10, 40), 59]
+
+
+def test_a_long_id_stays_exact():
+    page = render_report(
+        monitor(), [result("outliers", None, details={"rows": [{"id": 2**60 + 1}]})]
+    )
+    [window] = chart_data(page)["checks"]["outliers"]["windows"]
+    assert window["details"]["rows"] == [{"id": "1152921504606846977"}]
 
 
 def test_a_result_is_not_held_once_it_is_read():

@@ -78,6 +78,17 @@ def test_a_vanished_column_outranks_one_that_drifted():
     assert text.index("age is gone") < text.index("price moved") < text.index("few rows")
 
 
+def test_every_segment_and_group_that_moved_is_named():
+    segments = [moved("age", segment=f"country={code}") for code in ("JP", "DE", "US")]
+    groups = [finding(f"odd in {name}", "MisplacedText", group=name) for name in ("toys", "food")]
+    text = table([result("drift", day(0), *segments), result("text", day(0), *groups)])
+    assert rows(text)[:3] == [
+        "2026-03-02 alert • age moved; also in country=DE, country=US (drift)",
+        "• odd in toys (text)",
+        "• odd in food (text)",
+    ]
+
+
 def test_the_order_of_results_does_not_matter():
     results = crowded_window() + [result("drift", day(n)) for n in range(1, 6)]
     shuffled = random.Random(0).sample(results, len(results))

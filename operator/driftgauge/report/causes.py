@@ -5,7 +5,7 @@ as little as a small move in one that it leans on. What is no input of the model
 KPI, a quality metric) is an effect, and follows the features.
 """
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 
 from driftgauge.api.reasons import Reason
@@ -15,7 +15,9 @@ Column = tuple[str, str | None]
 """A column's name, and the segment in which it was measured."""
 
 _WHOLLY_CHANGED = (Reason.COLUMN_MISSING, Reason.TYPE_CHANGED)
-_SUBJECT_LABELS = ("feature", "kpi")
+_LISTED = 5
+_REASONS = tuple(Reason)
+_SUBJECT_LABELS = ("feature", "kpi", "group")
 
 
 @dataclass(frozen=True)
@@ -23,7 +25,7 @@ class Cause:
     """Everything that the checks found about one thing in one window."""
 
     kind: str
-    """`feature`, `kpi`, or `reason` for a finding about the window as a whole."""
+    """`feature`, `kpi`, `group`, or `reason` for a finding about the window as a whole."""
     name: str
     score: float
     findings: tuple[tuple[str, Finding], ...]
@@ -39,7 +41,21 @@ class Cause:
 
     @property
     def message(self) -> str:
-        return self.findings[0][1]["message"]
+        """The first finding's words, and the other segments in which the same thing moved."""
+        lead, *others = (finding for _, finding in self.findings)
+        named = dict.fromkeys(finding["labels"].get("segment") for finding in others)
+        segments = [name for name in named if name and name != lead["labels"].get("segment")]
+        return lead["message"] + (f"; also in {listed(segments)}" if segments else "")
+
+
+def listed(names: Sequence[str]) -> str:
+    """Name the first few, and count the rest.
+
+    >>> listed("abcdefg")
+    'a, b, c, d, e and 2 more'
+    """
+    rest = len(names) - _LISTED
+    return ", ".join(names[:_LISTED]) + (f" and {rest:,} more" if rest > 0 else "")
 
 
 def rank_causes(
@@ -47,13 +63,14 @@ def rank_causes(
     drift: Mapping[Column, float],
     importance: Mapping[str, float],
 ) -> list[Cause]:
-    """Group findings by what they are about, likeliest cause first. Ties keep the given order.
+    """Group findings by what they are about, likeliest cause first.
 
     `drift` holds Jensen–Shannon distances, in [0, 1]; a column that vanished or changed type counts
-    as 1. Without any `importance`, drift alone decides.
+    as 1. Without any `importance`, drift alone decides. Ties go by the order of `Reason`, which
+    runs from the data to its effects.
 
     >>> found = [
-    ...     ("drift", {"reason": "DistributionShift", "labels": {"feature": name}, "message": ""})
+    ...     ("drift", Finding(reason=Reason.STUCK_VALUE, labels={"feature": name}, message=""))
     ...     for name in ("browser", "price")
     ... ]
     >>> drift = {("browser", None): 0.8, ("price", None): 0.25}
@@ -76,10 +93,10 @@ def rank_causes(
             weight = importance.get(name, 0.0) if importance else 1.0
             score = weight * max(distance(name, finding) for _, finding in found)
         causes.append(Cause(kind, name, score, tuple(found)))
-    return sorted(causes, key=lambda cause: -cause.score)
+    return sorted(causes, key=lambda c: (-c.score, _REASONS.index(c.findings[0][1]["reason"])))
 
 
 def _subject(finding: Finding) -> tuple[str, str]:
     labels = finding["labels"]
     named = ((kind, labels[kind]) for kind in _SUBJECT_LABELS if kind in labels)
-    return next(named, ("reason", str(finding["reason"])))
+    return next(named, ("reason", finding["reason"].name.lower().replace("_", " ")))

@@ -54,6 +54,8 @@ class Incident:
     label: str
     length: str
     ongoing: bool
+    latest: str
+    """The leading finding of its last window."""
     suspects: list[Suspect]
     more: int
     remarks: list[str]
@@ -80,6 +82,7 @@ def incidents(stretches: Sequence[Stretch], current: Verdicts, zone: tzinfo) -> 
                     for cause in window.causes
                     for check in cause.checks
                 ),
+                latest=next((cause.message for cause in stretch.last.causes), ""),
                 suspects=[_suspect(*pair, stretch, zone) for pair in causes[:_MAX_CAUSES]],
                 more=max(0, len(causes) - _MAX_CAUSES),
                 remarks=remarks(stretch),
@@ -96,8 +99,7 @@ def headline(current: Verdicts, found: Sequence[Incident], zone: tzinfo) -> Head
         return Headline(Status.INSUFFICIENT_DATA, "No results yet")
     if ongoing := next((incident for incident in found if incident.ongoing), None):
         since = f" since {start_label(ongoing.first, zone)}" if ongoing.first else ""
-        detail = next((m for suspect in ongoing.suspects for m in suspect.messages.values()), "")
-        return Headline(Status.ALERT, f"Alerting{since}", detail)
+        return Headline(Status.ALERT, f"Alerting{since}", ongoing.latest)
     latest = {check: by_span[max(by_span, key=bounds)] for check, by_span in current.items()}
     if failed := [check for check, verdict in latest.items() if verdict.state is Status.FAILED]:
         return Headline(Status.FAILED, f"Failing: {', '.join(failed)}", latest[failed[0]].message)
@@ -172,7 +174,7 @@ def _newest_judged(verdicts: Verdicts) -> set[tuple[str, Span]]:
 
 
 def _suspect(cause: Cause, spans: list[Span], stretch: Stretch, zone: tzinfo) -> Suspect:
-    messages: dict[str, str] = {}
+    messages = {cause.checks[0]: cause.message}
     for check, finding in cause.findings:
         messages.setdefault(check, finding["message"])
     return Suspect(

@@ -19,7 +19,7 @@ from driftgauge.report.spans import Span, bounds, span_label
 
 MAX_WINDOWS = 2000
 MAX_NUMBERS = 4_000_000
-MAX_DETAILED_WINDOWS = 20
+MAX_DETAILED_WINDOWS = 31
 
 _ALERT = "!alert"
 """The name of the series that is 1 where a finding with its labels was made."""
@@ -120,6 +120,9 @@ class CheckSeries:
 
     def _keep_details(self, result: Result, details: dict[str, Any]) -> None:
         """Keep the newest window's, then those of the newest windows that alerted."""
+        if "rows" in details:
+            # JavaScript would round an id above 2^53.
+            details["rows"] = [{**row, "id": str(row.get("id"))} for row in details["rows"]]
         self._details[result.window] = (bool(result.findings), details)
         newest = max(self._details, key=bounds)
         kept = heapq.nlargest(

@@ -12,6 +12,7 @@ from rich.table import Table
 from rich.text import Text
 
 from driftgauge.api.result import Result, Status, Window
+from driftgauge.report.causes import listed
 from driftgauge.report.history import History, Note, Stretch
 from driftgauge.report.phrases import STATE_WORDS, counted, remarks, tally, when
 from driftgauge.report.spans import span_label
@@ -98,9 +99,8 @@ def _cause_lines(stretch: Stretch, limit: int, zone: tzinfo) -> list[Text]:
         if len(spans) < len(stretch.windows):
             source += f"; {when(spans, zone)}"
         lines.append(Text.assemble("• ", _plain(cause.message), _plain(f" ({source})", "dim")))
-    if rest := [cause.name for cause, _ in causes[limit:]]:
-        more = f" and {len(rest) - 5:,} more" if len(rest) > 5 else ""
-        lines.append(_plain(f"also {', '.join(rest[:5])}{more}", "dim"))
+    if rest := list(dict.fromkeys(cause.name for cause, _ in causes[limit:])):
+        lines.append(_plain(f"also {listed(rest)}", "dim"))
     return lines
 
 

@@ -18,6 +18,7 @@ const PALETTE = [
   "#8c5a3c",
   "#53617a",
   "#b9a000",
+  "#1b2433",
 ];
 const GRID = "#edf0f5";
 
@@ -44,6 +45,8 @@ function namedAxis(names, body) {
 function plot(body, traces, { xaxis, yaxis, ...layout }) {
   const axis = {
     gridcolor: GRID,
+    ticks: "",
+    nticks: 7,
     zeroline: false,
     automargin: true,
     fixedrange: true,
@@ -79,7 +82,6 @@ function timeAxis(check) {
     visible: report.axis !== null,
     range: [position(check.slots[0][0]), position(check.slots.at(-1)[1])],
     showgrid: false,
-    nticks: 7,
     tickangle: 0,
     // On a touch screen, dragging must scroll the page.
     fixedrange: matchMedia("(pointer: coarse)").matches,
@@ -124,7 +126,13 @@ function bandTraces(check, { name, lower, upper }) {
       : [];
   return [
     { ...edge, y: lower, connectgaps: true, showlegend: false },
-    { ...edge, y: upper, connectgaps: true, fill: "tonexty", fillcolor: "rgba(47, 95, 208, 0.13)" },
+    {
+      ...edge,
+      y: upper,
+      connectgaps: true,
+      fill: "tonexty",
+      fillcolor: "rgba(95, 107, 124, 0.15)",
+    },
   ];
 }
 
@@ -180,7 +188,8 @@ function hoverFormat(check) {
 }
 
 // `rows` are {name, values, alerting}. Cells that alerted are red, the others grey.
-function heatMap(body, check, rows, onClick) {
+// The scale reaches at least `darkest`, so that the noise of a quiet month stays pale.
+function heatMap(body, check, rows, { darkest, onClick }) {
   const edges = [check.slots[0][0]];
   const columns = [];
   check.slots.forEach(([start, end], i) => {
@@ -191,7 +200,7 @@ function heatMap(body, check, rows, onClick) {
     edges.push(end);
     columns.push(i);
   });
-  const zmax = Math.max(largest(rows.map((row) => largest(row.values))), 1e-9);
+  const zmax = Math.max(largest(rows.map((row) => largest(row.values))), darkest, 1e-9);
   const zmin = Math.min(0, -largest(rows.map((row) => largest(row.values.map((v) => -v)))));
   const layer = (alerted, colorscale) => ({
     type: "heatmap",
@@ -213,7 +222,8 @@ function heatMap(body, check, rows, onClick) {
     ),
     hovertemplate: "%{text}<extra></extra>",
     hoverongaps: false,
-    showscale: false,
+    showscale: !alerted && body.clientWidth >= 450,
+    colorbar: { thickness: 8, outlinewidth: 0, len: 1, ypad: 0, nticks: 4 },
     xgap: columns.length <= 100 ? 1 : 0,
     ygap: columns.length * rows.length <= 10000 ? 1 : 0,
     ...{ zmin, zmax, colorscale },
@@ -260,7 +270,7 @@ function barChart(body, names, bars, { horizontal = false, format = ".4~r", tick
     hovertemplate: `%{customdata}: %{${across}:${format}}`,
   }));
   plot(body, traces, {
-    height: horizontal ? Math.max(160, 60 + names.length * (12 + 6 * bars.length)) : 300,
+    height: horizontal ? Math.max(160, 60 + names.length * (14 + 5 * bars.length)) : 300,
     bargap: 0.25,
     [`${along}axis`]: { ...namedAxis(names, body), autorange: horizontal ? "reversed" : true },
     [`${across}axis`]: { tickformat: ticks },

@@ -2,6 +2,7 @@
 
 const TOP_FEATURES = 10;
 const MAP_ROWS = 20;
+const LARGE_DISTANCE = 0.5;
 const DISTANCES = new Map([
   ["jensen_shannon", "Jensen–Shannon"],
   ["ks", "Kolmogorov–Smirnov"],
@@ -76,6 +77,7 @@ function attributionSection(grid, check) {
 function rankChart({ head, body }, check, features) {
   const ranks = check.by("rank", "feature");
   const chosen = featurePicker(head, features);
+  const farRanks = { type: "log", tickvals: [1, 2, 3, 5, 10, 20, 50, 100, 200, 500, 1000] };
   focus.watch(["feature"], () => {
     const names = distinct([...features.slice(0, TOP_FEATURES), chosen()]);
     const line = (name) => ({ name, values: ranks.get(name), width: name === chosen() ? 4 : 1.5 });
@@ -84,7 +86,7 @@ function rankChart({ head, body }, check, features) {
       lines: names.map(line),
       alerting: check.alerting(),
       height: 320,
-      yaxis: { autorange: "reversed", tick0: 1, dtick: Math.ceil(lowest / 12) },
+      yaxis: { autorange: "reversed", ...(lowest > 20 ? farRanks : { type: "linear", dtick: 1 }) },
     });
   });
 }
@@ -105,7 +107,11 @@ function driftSection(grid, check) {
     histogramCard(card(grid, "Reference and window", { wide: true }), check, features);
   const overall = [
     ["drifted_ratio", "Share of columns that drifted", () => true],
-    ["multivariate", "All columns together", (alert) => !("feature" in alert.labels)],
+    [
+      "multivariate",
+      "All columns together (AUC; 0.5 is no change)",
+      (alert) => !("feature" in alert.labels),
+    ],
   ];
   for (const [name, title, keep] of overall.filter(([name]) => check.values(name))) {
     const lines = [{ name, values: check.values(name) }];
@@ -115,6 +121,11 @@ function driftSection(grid, check) {
       height: 180,
     });
   }
+}
+
+function showHistogram(feature, window) {
+  focus.set({ feature, at: window.at[1] });
+  document.getElementById("histogram")?.scrollIntoView({ block: "nearest", behavior: "smooth" });
 }
 
 function driftMap({ head, body }, check, features, alerting) {
@@ -133,24 +144,19 @@ function driftMap({ head, body }, check, features, alerting) {
     const names = features
       .filter((name) => values.has(name))
       .slice(0, size.selectedIndex === 1 ? undefined : MAP_ROWS);
-    mapOrBars(
-      body,
-      check,
-      names.map((name) => ({ name, values: values.get(name), alerting: alerting.get(name) })),
-      (feature, window) => {
-        focus.set({ feature, at: window.at[1] });
-        document
-          .getElementById("histogram")
-          ?.scrollIntoView({ block: "nearest", behavior: "smooth" });
-      },
-    );
+    const rows = names.map((name) => ({
+      name,
+      values: values.get(name),
+      alerting: alerting.get(name),
+    }));
+    mapOrBars(body, check, rows, { darkest: LARGE_DISTANCE, onClick: showHistogram });
   }
   draw();
 }
 
-function mapOrBars(body, check, rows, onClick) {
+function mapOrBars(body, check, rows, mapOptions) {
   if (!rows.length) return showEmpty(body, "Not measured.");
-  if (check.windows.length > 1) return heatMap(body, check, rows, onClick);
+  if (check.windows.length > 1) return heatMap(body, check, rows, mapOptions);
   const color = rows.map((row) => (row.alerting[0] ? COLORS.alert : COLORS.reference));
   const bars = [{ name: "", values: rows.map((row) => row.values[0]), color }];
   barChart(

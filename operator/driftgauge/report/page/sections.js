@@ -1,6 +1,12 @@
 // The other sections, the generic one for any check without its own, and the start of the page.
 
-const ROW_FIELDS = ["id", "score", "flagged", "group", "text", "features", "review", "reason"];
+const ROW_FIELDS = ["id", "score", "flagged", "group", "text", "reason", "review", "features"];
+const TITLES = new Map([
+  ["outliers.error", "The model’s error inside and outside the domain"],
+  ["text.flagged", "Items flagged"],
+  ["text.confirmed", "Items confirmed by review"],
+  ["text.drift", "Drift of the embeddings"],
+]);
 
 const labelText = (labels) => Object.values(labels).join(", ");
 // Let the browser paint and answer between charts.
@@ -27,7 +33,14 @@ async function performanceSection(grid, check) {
     { name: "estimated", color: COLORS.second },
     { name: "reference", color: COLORS.muted, dash: "dash" },
   ]);
-  await measurementCards(grid, check, (series) => !("metric" in series.labels), []);
+  const coverage = check.values("label_coverage");
+  if (coverage?.some((share) => share !== 1)) {
+    timeChart(card(grid, "Share of rows with a label").body, check, {
+      lines: [{ name: "label_coverage", values: coverage }],
+      height: 220,
+      yaxis: { tickformat: "~%", range: [0, 1.05] },
+    });
+  }
 }
 
 function segmentsSection(grid) {
@@ -39,7 +52,7 @@ function segmentsSection(grid) {
       values,
     } of check.segmented) {
       const title = [check.name, name, ...Object.values(labels)].join(" · ");
-      if (!views.has(title)) views.set(title, { check, labels, rows: [] });
+      if (!views.has(title)) views.set(title, { check, name, labels, rows: [] });
       views.get(title).rows.push({ name: segment, values });
     }
   }
@@ -51,22 +64,25 @@ function segmentsSection(grid) {
   const view = picker(head, "Measurement", titles, draw);
   view.hidden = false;
   function draw() {
-    const { check, labels, rows } = views.get(titles[view.selectedIndex]);
+    const { check, name, labels, rows } = views.get(titles[view.selectedIndex]);
     const marked = rows.map((row) => ({
       ...row,
       alerting: check.alerting({ ...labels, segment: row.name }),
     }));
     const worstFirst = sortedBy(marked, (row) => row.alerting.filter(Boolean).length);
-    mapOrBars(body, check, worstFirst);
+    mapOrBars(body, check, worstFirst, {
+      darkest: name === "largest_distance" ? LARGE_DISTANCE : 0,
+    });
   }
   draw();
 }
 
 // One card for each measurement: a line for each set of labels, or a picker where they are many.
-async function measurementCards(grid, check, keep, alerting) {
+async function measurementCards(grid, check, keep) {
   const kept = check.series.filter(keep);
+  const alerting = check.alerting();
   for (const name of distinct(kept.map((series) => series.name))) {
-    const { head, body } = card(grid, name);
+    const { head, body } = card(grid, TITLES.get(`${check.name}.${name}`) ?? name);
     const lines = kept
       .filter((series) => series.name === name)
       .map(({ labels, values }) => ({ name: labelText(labels) || name, values }));
@@ -97,17 +113,17 @@ function showRows(body, { rows, threshold }) {
     rows.flatMap((row) => Object.keys(row).filter((field) => row[field] !== null)),
   );
   const fields = distinct([...ROW_FIELDS.filter((field) => present.includes(field)), ...present]);
-  const heading = (field) =>
-    field === "score" && typeof threshold === "number"
-      ? `score (flagged above ${formatNumber(threshold)})`
-      : field;
-  const cell = (row, field) => (field === "id" ? String(row.id) : row[field]);
+
   showTable(
     body,
-    fields.map(heading),
-    rows.map((row) => fields.map((field) => cell(row, field))),
+    fields,
+    rows.map((row) => fields.map((field) => row[field])),
     rows.map((row) => row.flagged),
   );
+  if (typeof threshold === "number")
+    body.prepend(
+      element("p", "muted", `Rows that score above ${formatNumber(threshold)} are flagged.`),
+    );
 }
 
 function showFit(body, { fit }) {
@@ -125,7 +141,7 @@ function showFit(body, { fit }) {
 }
 
 async function genericSection(grid, check, keep = () => true) {
-  await measurementCards(grid, check, keep, check.alerting());
+  await measurementCards(grid, check, keep);
   const components = ["first principal component", "second principal component"];
   detailCard(grid, check, "scatter", "Where the rows lie", (body, { scatter }) =>
     scatterChart(body, scatter, components),

@@ -77,9 +77,10 @@ function cellText(value) {
 
 function showTable(body, headings, rows, flagged = []) {
   const table = element("table");
-  const align = headings.map((_, i) =>
-    rows.some((row) => typeof row[i] === "number") ? "numeric" : "",
-  );
+  const align = headings.map((_, i) => {
+    if (rows.some((row) => typeof row[i] === "number")) return "numeric";
+    return rows.some((row) => cellText(row[i]).length > 30) ? "prose" : "";
+  });
   table.insertRow().append(...headings.map((text, i) => element("th", align[i], text)));
   rows.forEach((row, place) => {
     const line = element("tr", flagged[place] ? "flagged" : "");
