@@ -2,9 +2,13 @@
 
 import os
 import runpy
+import signal
 import sys
 import urllib.request
+import warnings
 from contextlib import contextmanager
+
+import pyarrow as pa
 
 from driftgauge.api.monitor import ModelSpec
 from driftgauge.models.loading import load_model
@@ -13,6 +17,20 @@ from tests.support.monitors import ROOT, public_data
 from tests.support.programs import free_port, running, wait_until
 
 configure_mlflow()
+
+
+def plain_table(frame):
+    """Return a data frame in the types that sources give."""
+    table = pa.Table.from_pandas(frame, preserve_index=False)
+    plain = {pa.large_string(): pa.string(), pa.int32(): pa.int64()}
+    return table.cast(pa.schema((f.name, plain.get(f.type, f.type)) for f in table.schema))
+
+
+@contextmanager
+def _without_advice():
+    """MLflow warns of type hints and examples, and resets the warning filters to be heard."""
+    with warnings.catch_warnings(record=True):
+        yield
 
 
 def _flavor(model):
@@ -51,8 +69,9 @@ def save_model(folder, model, example=None, **options):
 
     `example` (a data frame or an array) gives it a signature.
     """
-    flavor, arguments = _arguments(model, example, options)
-    flavor.save_model(path=str(folder), **arguments)
+    with _without_advice():
+        flavor, arguments = _arguments(model, example, options)
+        flavor.save_model(path=str(folder), **arguments)
     return str(folder)
 
 
@@ -71,6 +90,7 @@ def local_registry(folder):
     return uri
 
 
+@_without_advice()
 def register_model(tracking_uri, name, model, example=None, alias="champion", files=(), **options):
     """Log a model, with `files` as its run's artifacts, as the next version of `name`.
 
@@ -111,7 +131,7 @@ def mlflow_server(folder):
             wait_until(lambda: urllib.request.urlopen(f"{url}/health", timeout=5), "MLflow", 300)
             yield url
         finally:
-            os.killpg(server.pid, 15)  # The command leaves the serving to a child.
+            os.killpg(server.pid, signal.SIGTERM)  # The command leaves the serving to a child.
 
 
 def bank():

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from math import inf
 from time import monotonic
 
 _FIRST_ROWS = 64
@@ -21,7 +22,7 @@ class Pace:
     def __iter__(self) -> Iterator[int]:
         """Yield at least one size. Only a slow model keeps them small."""
         most = min(_MOST_ROWS, max(_FIRST_ROWS, _MOST_CELLS // self.columns))
-        rows, started = _FIRST_ROWS, self.clock()
+        rows, started, took_smaller = _FIRST_ROWS, self.clock(), inf
         deadline = started + self.seconds
         while True:
             yield rows
@@ -29,5 +30,7 @@ class Pace:
             took, started = now - started, now
             if now + took > deadline:
                 return
-            if took * _GROWTH < min(self.seconds / 4, deadline - now):
-                rows = min(most, rows * _GROWTH)
+            # Where a call takes long whatever its size, more rows come almost for free.
+            affordable = self.seconds / (2 if took < 2 * took_smaller else 4)
+            if took * _GROWTH < min(affordable, deadline - now):
+                rows, took_smaller = min(most, rows * _GROWTH), took

@@ -44,6 +44,7 @@ def invert(
     space = build_space(reference, roles.categorical, targets, options.change, options.ranges)
     features = [name for name in roles.inputs if name in roles.features]
     domain = Domain.fit(reference, features, roles.categorical)
+    domain.inside(reference[:1])  # It builds its detectors on first use, which is not searching.
     gives_classes = not is_numeric(model.predictions(reference[:256]).type)
 
     started, width = options.clock(), len(roles.inputs)

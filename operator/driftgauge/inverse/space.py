@@ -169,7 +169,7 @@ def _category(name: str, known: Column, cells: Column, limits: str | None) -> Ax
         if unknown := [text for text in limits.split(",") if text not in spelled]:
             hint = suggestion(unknown[0], spelled) or f"; list categories, as in {name}=a,b."
             raise UsageError(f"The reference has no category {unknown[0]!r} in {name}{hint}")
-        levels = levels.filter(pc.is_in(categories(levels), pa.array(limits.split(","))))
+        levels = levels.filter([text in limits.split(",") for text in spelled])
     searched = len(levels)
     text = categories(cells)
     try:
@@ -178,7 +178,7 @@ def _category(name: str, known: Column, cells: Column, limits: str | None) -> Ax
         raise UsageError(
             f"--targets has a value for {name} that is not of the reference's type, {known.type}."
         ) from None
-    given = typed.drop_null().unique()
+    given = pc.unique(typed.drop_null())
     levels = pa.concat_arrays([levels, given.filter(pc.invert(pc.is_in(given, levels)))])
     examples = numbers(pc.index_in(known, levels[:searched]))
     low, high = (0, searched - 1) if searched else (np.nan, np.nan)

@@ -89,7 +89,7 @@ def _named(form: InputForm, trained_on: Sequence[str] | None) -> InputForm:
     names = [str(name) for name in trained_on]
     if form.names is None:
         return InputForm(names, form.types)
-    types = dict(zip(form.names, form.types, strict=True))
+    types = {name: form.type_at(i) for i, name in enumerate(form.names)}
     return InputForm(names, [types[name] for name in names]) if types.keys() >= {*names} else form
 
 

@@ -50,7 +50,7 @@ def connected(tracking_uri: str | None) -> Iterator[Any]:
         raise ModelError("No MLflow server is named; set model.trackingUri or MLFLOW_TRACKING_URI.")
     if not _exists(uri):
         raise ModelError(f"There is no MLflow store at {shown}; check model.trackingUri.")
-    previous = mlflow.get_tracking_uri() if mlflow.is_tracking_uri_set() else None
+    previous = os.environ.get("MLFLOW_TRACKING_URI")
     try:
         _try_database(uri)
         mlflow.set_tracking_uri(uri)
@@ -60,7 +60,9 @@ def connected(tracking_uri: str | None) -> Iterator[Any]:
     except Exception as error:  # Each store and artifact repository raises its own kinds.
         raise ModelError(_explain(error, shown)) from error
     finally:
-        mlflow.set_tracking_uri(previous)
+        mlflow.set_tracking_uri(None)  # This clears the variable too.
+        if previous:
+            os.environ["MLFLOW_TRACKING_URI"] = previous
 
 
 def is_missing(error: Exception) -> bool:
@@ -104,7 +106,7 @@ def _explain(error: Exception, shown: str) -> str:
             f"MLflow at {shown} timed out; if it is only slow, raise MLFLOW_HTTP_REQUEST_TIMEOUT "
             f"from {os.environ['MLFLOW_HTTP_REQUEST_TIMEOUT']} seconds."
         )
-    cause = re.search(r"\[Errno -?\d+\] ([\w ]+)|(too many \d+ error responses)", text)
+    cause = re.search(r"\[Errno -?\d+\] ([\w ]+)|(error code 5\d\d)", text)
     if cause and "API request" in text:
         return (
             f"Cannot reach MLflow at {shown} ({cause[1] or cause[2]}); check that it is up, "

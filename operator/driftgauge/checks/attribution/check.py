@@ -39,6 +39,7 @@ class Baseline(Plain):
 class Attribution(Check[AttributionSpec, Baseline]):
     baseline_type = Baseline
     needs_model = True
+    follows_accepted = True
 
     @classmethod
     def sample_rows(cls, settings: AttributionSpec) -> int:
