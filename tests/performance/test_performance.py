@@ -95,6 +95,18 @@ def test_scores_that_are_not_probabilities_give_auc_alone(tmp_path):
     assert "threshold" in result.message
 
 
+def test_scores_that_turn_into_percentages_are_not_believed(tmp_path):
+    rows = traffic(2, 1).query("score > 0.01")
+    [result] = judged(tmp_path, history(), rows.assign(score=100 * rows.score))
+    assert (result.status, by_metric(result, "estimated")) == ("alert", {})
+
+
+def test_a_prediction_that_vanished_leaves_nothing_to_judge(tmp_path):
+    [result] = judged(tmp_path, history(3), traffic(2, 1).drop(columns="score"))
+    assert result.status == "insufficient-data"
+    assert "lacks 'score'" in result.message
+
+
 def graded(rows):
     noise = np.random.default_rng(len(rows)).normal(0, 0.4, len(rows))
     cuts = [-0.5, 0.3, 1.2]

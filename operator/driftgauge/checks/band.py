@@ -133,7 +133,7 @@ def learn_band(
         values,
         # One row shows no spread; all that such windows differ by counts as the usual variation.
         np.nan_to_num(variances, nan=0.0, posinf=np.inf),
-        [starts[index] for index in held],
+        [starts[index] for index in held.tolist()],
         floors * np.nanmedian(np.abs(values), axis=0),
     )
     typical = present.sum(axis=0) / np.where(present, 1 / rows, 0).sum(axis=0)

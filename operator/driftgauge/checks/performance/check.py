@@ -18,8 +18,9 @@ from driftgauge.checks.performance.baseline import (
 from driftgauge.checks.performance.realized import Measured, realize
 from driftgauge.checks.performance.scoring import start_scoring
 from driftgauge.checks.performance.setup import Setup
+from driftgauge.checks.performance.target import listed
 from driftgauge.data.labels import has_values
-from driftgauge.data.roles import require_columns
+from driftgauge.errors import InsufficientDataError
 from driftgauge.verdict.rule import Direction
 
 ESTIMATED_ROWS = 20_000
@@ -52,8 +53,10 @@ class PerformanceCheck(Check[PerformanceSpec, PerformanceBaseline]):
         self, baseline: PerformanceBaseline, windows: Sequence[Observed]
     ) -> Iterator[Outcome]:
         side, setup = self._outcomes.current, Setup.of(baseline.target, self.context)
-        needed = [name for name in setup.columns if name != setup.label]
-        require_columns(side.rows.schema, side.rows.name, "the performance check", needed)
+        if absent := sorted({*setup.columns} - {setup.label, *side.rows.schema.names}):
+            raise InsufficientDataError(
+                f"{side.rows.name} lacks {listed(absent)}, so no row can be scored."
+            )
         cells = side.cells([window.period.span for window in windows])
         tables = side.read(setup.columns, cells) if has_values(side.rows, setup.label) else ()
         for window, realized in zip(windows, realize(tables, cells, setup), strict=True):
@@ -117,7 +120,7 @@ def _estimate(baseline: PerformanceBaseline, setup: Setup, window: Observed) -> 
     if not baseline.estimator:
         return Measured()
     rows = window.sample[:ESTIMATED_ROWS]
-    rows = rows.filter(setup.has_prediction(rows))
+    rows = rows.filter(setup.can_estimate(rows))
     guess = Measured(problem=setup.strange_classes(rows, labels=False))
     if len(rows) and not guess.problem:
         scoring = start_scoring(setup)

@@ -52,6 +52,12 @@ class Setup:
     def has_prediction(self, rows: pa.Table) -> NDArray[np.bool_]:
         return _is_readable(rows[self.prediction], as_class=self._predicts_class)
 
+    def can_estimate(self, rows: pa.Table) -> NDArray[np.bool_]:
+        """A score that is no longer a probability says nothing of the row's chances."""
+        if not self.target.probability:
+            return self.has_prediction(rows)
+        return np.abs(quantities(rows[self.prediction]) - 0.5) <= 0.5
+
     def strange_classes(self, rows: pa.Table, *, labels: bool = True) -> str | None:
         """Return a sentence on classes that look respelled. Among many, a new one may appear."""
         known = set(self.target.classes)
