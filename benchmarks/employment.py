@@ -1,8 +1,7 @@
 """How close performance estimates come to the truth: `python -m benchmarks.employment`.
 
-First on NannyML's preparation of US census data, then on simulated covariate shifts, which the
-method was not chosen on. Each is set beside plain CBPE, which calibrates the scores on the
-reference by isotonic regression.
+First on NannyML's preparation of US census data, then on simulated covariate shifts. Each is set
+beside plain CBPE, which calibrates the scores on the reference by isotonic regression.
 """
 
 import sys
