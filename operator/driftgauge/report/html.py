@@ -72,9 +72,7 @@ def render_report(monitor: ModelMonitor, results: Iterable[Result]) -> str:
             checks=list(charted),
             shortened={c: len(checks[c]["windows"]) for c in charted if series[c].dropped},
             has_segments=any(
-                "segment" in one["labels"]
-                for check in charted.values()
-                for one in check["series"] + check["alerts"]
+                "segment" in one["labels"] for check in charted.values() for one in check["series"]
             ),
             data=_packed({"axis": _AXES.get(kind), "checks": charted, **_set_bounds(monitor)}),
             plotly=files("plotly").joinpath("package_data/plotly.min.js").read_text("utf-8"),
