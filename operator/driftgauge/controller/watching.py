@@ -77,7 +77,9 @@ class Watches:
 
     def keep_watching(self, stop: Event) -> None:
         """kopf looks for the resources once, so it starts only after they have been listed."""
-        while self.listed.wait() and not stop.is_set():
+        # Its one warning is that it leaves signals to the main thread.
+        logging.getLogger(kopf.operator.__module__).setLevel(logging.ERROR)
+        while not stop.is_set() and self.listed.wait():
             self.has_died = False
             try:
                 asyncio.run(self._watch())
@@ -90,7 +92,7 @@ class Watches:
 
     def _list(self) -> None:
         if not self._kube.serves_our_resources():
-            raise ApiError(404, "the CRDs are not installed; run `kubectl apply -f crds/`.")
+            raise ApiError(404, "the CRDs are missing; install the chart, or apply crds/.")
         for kind in (Kind.MONITOR, Kind.RUN):
             for namespace in self._scopes:
                 listed: set[Key] = set()
