@@ -149,6 +149,12 @@ def test_a_mistake_shows_on_the_monitor_and_keeps_its_routing(edit, words):
     assert (world.started, len(world.notes)) == ([], 1)
 
 
+@pytest.mark.parametrize("uri", ["~nobody-here/logs", "~\0", "sqlite:///~nobody-here/x"])
+def test_no_uri_breaks_the_reading_of_a_monitor(uri):
+    world = World(data=SPEC["data"] | {"current": {"uri": uri}}).settle()
+    assert world.condition("Ready") == ("False", "InvalidSpec")
+
+
 @given(
     place=st.sampled_from(CLOCK_CHANGES),
     every=st.sampled_from(["15m", "1h", "90m", "6h", "1d"]),

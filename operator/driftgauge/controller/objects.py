@@ -1,10 +1,11 @@
-"""Monitors and runs as the controller holds them, read from the API's JSON. Pure.
+"""Monitors and runs as the controller holds them, read from the API's JSON.
 
 Reading never raises on what a tenant can write: a bad spec becomes the monitor's `problem`, and a
 bad summary counts as none.
 """
 
 import json
+import logging
 import zlib
 from contextlib import suppress
 from dataclasses import dataclass
@@ -22,6 +23,9 @@ from driftgauge.api.run import MAX_SUMMARY_BYTES, MonitorRunSpec, RunSummary
 from driftgauge.api.status import RERUN_FROM, RUN_REQUESTED_AT, MonitorStatus
 from driftgauge.controller.defaults import with_defaults
 from driftgauge.controller.settings import Defaults
+from driftgauge.errors import first_line
+
+log = logging.getLogger(__name__)
 
 Body = dict[str, Any]
 
@@ -97,6 +101,10 @@ def read_monitor(body: Body, defaults: Defaults) -> Monitor:
         problem = _unfit_for_a_cluster(spec)
     except ValidationError as error:
         spec, problem = None, f"{explain(error)}."
+    except Exception as error:
+        # This runs while everyone's monitors are listed, which one tenant must not break.
+        log.exception("Cannot read the spec of %s/%s.", *key_of(body))
+        spec, problem = None, f"The spec cannot be read: {first_line(error)}"
     routing, status = {}, MonitorStatus()
     with suppress(ValidationError):
         routing = Alerts(labels=given.get("alerts", {}).get("labels", {})).labels
