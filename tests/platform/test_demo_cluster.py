@@ -25,7 +25,9 @@ def test_the_printed_commands_work_and_ctrl_c_leaves_nothing(tmp_path):
             script = ["sh", "-ec", f"{exports}\n{command}"]
             return subprocess.check_output(script, env=environment, text=True)
 
-        wait_until(lambda: "Running" in shell("kubectl get pods"), "the first Job")
+        wait_until(
+            lambda: re.search("Running|Completed", shell("kubectl get pods")), "the first Job"
+        )
         assert "cvr" in shell("kubectl get mm")
         folder = Path(shell("echo $KUBECONFIG").strip()).parent
         children = psutil.Process(demo.pid).children(recursive=True)

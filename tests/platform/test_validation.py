@@ -21,6 +21,7 @@ BASE = {
 }
 NO_REFERENCE = "data: {reference: null}, "
 KPI = "{name: cvr, expression: avg(converted), min: 0.02}"
+DELIMITERS = ["';'", "' '", "', '", "tab", r"'\t'", r'"\t"']
 LABELLED = "columns: {id: id, label: y}, "
 
 # Each case is a merge patch on BASE, in YAML.
@@ -32,6 +33,9 @@ GOOD = [
     "data: {current: {uri: '${LOGS}/today'}}",
     "data: {current: {uri: 'postgresql+psycopg://bi:${PASSWORD}@db/shop', query: select 1}}",
     "data: {current: {uri: 'simplecache::s3://shop/log'}}",
+    *(f"data: {{current: {{format: {{delimiter: {d}}}}}}}" for d in DELIMITERS),
+    "data: {current: {partition: 'dt=%Y-%m-%d/hour=%H', format: {dateFormat: '%d/%m/%y 100%%'}}}",
+    "data: {current: {format: {dateFormat: '%s'}}, reference: {format: {dateFormat: excel}}}",
     "data: {reference: {uri: null, artifact: reference.parquet}}",
     "data: {reference: {uri: null, from: '2026-01-01', to: '2026-03-01', format: {}}}",
     "data: {reference: {from: '2026-01-01'}}",
@@ -71,6 +75,11 @@ BAD = {
     "checks: {text: {column: t, embedding: {uri: encoder}}}": "relative path",
     "store: {uri: ~/store}": "relative path",
     "checks: {kpi: {metrics: [{name: a, source: {uri: a.csv, query: select 1}}]}}": "relative",
+    "data: {current: {format: {delimiter: '||'}}}": "one ASCII character",
+    "data: {current: {format: {dateFormat: dd/mm/yyyy}}}": "strptime codes",
+    "data: {current: {format: {dateFormat: '%Y %Q'}}}": "strptime codes",
+    "data: {current: {partition: 'day=%d'}}": "must have %Y",
+    "data: {reference: {uri: null, from: '2026-01-01', to: '2026-02-01', timeout: 1m}}": "timeout",
     "data: {reference: {artifact: a}}": "artifact cannot be combined",
     "data: {reference: {uri: null}}": "set uri, or artifact",
     "data: {reference: {uri: null, from: '2026-01-01'}}": "set uri, or artifact",

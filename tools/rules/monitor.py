@@ -8,7 +8,7 @@ from driftgauge.api.checks import CHECK_NAMES
 from driftgauge.api.job import EnvVar
 from driftgauge.api.monitor import WORK_WITHOUT_REFERENCE, MonitorSpec
 from driftgauge.api.schedule import Schedule, Stretch
-from driftgauge.api.sources import Data, ReferenceSource
+from driftgauge.api.sources import Data, Format, ReferenceSource, SourceOptions
 from tools.rules.cel import Rule, any_of, equals, filled, has, needs, rule
 
 
@@ -26,6 +26,11 @@ def not_relative(field: str) -> Rule:
         "a relative path means nothing in a cluster; give a URL, or an absolute path on a volume",
         field,
     )
+
+
+def _has_codes(field: str, allowed: str, years: str) -> str:
+    only_allowed = f"^([^%]|%[%{allowed}])*$"
+    return f"(self.{field}.matches('{only_allowed}') && self.{field}.matches('%[{years}]'))"
 
 
 _SECONDS = (
@@ -88,6 +93,26 @@ _PARTS_AGREE = [
 MODELS: dict[type, list[Rule]] = {
     MonitorSpec: _PARTS_AGREE,
     Data: [rule(has("current"), "a monitor in a cluster needs data.current")],
+    Format: [
+        rule(
+            r"!has(self.delimiter) || self.delimiter.matches(r'^( *[\t !#-~] *|\\t|tab)$')",
+            "must be one ASCII character, and not a quote",
+            "delimiter",
+        ),
+        rule(
+            "!has(self.dateFormat) || self.dateFormat in ['%s', 'excel'] || "
+            + _has_codes("dateFormat", "aAbBdfHIjmMpSyYzZ", "yY"),
+            "must be strptime codes with a year, such as %d/%m/%Y, or %s or excel",
+            "dateFormat",
+        ),
+    ],
+    SourceOptions: [
+        rule(
+            f"!has(self.partition) || {_has_codes('partition', 'YmdjHM', 'Y')}",
+            "must have %Y, and may have %m, %d, %j, %H and %M",
+            "partition",
+        )
+    ],
     ReferenceSource: [
         _RUNS_FORWARD,
         rule(
@@ -100,8 +125,8 @@ MODELS: dict[type, list[Rule]] = {
         ),
         rule(
             "has(self.uri) || has(self.artifact) || !(has(self.query) || has(self.partition) || "
-            "(has(self.format) && size(dyn(self.format)) > 0))",
-            "a stretch of current takes no query, partition or format",
+            "has(self.timeout) || (has(self.format) && size(dyn(self.format)) > 0))",
+            "a stretch of current takes no query, partition, format or timeout",
         ),
     ],
     Stretch: [_RUNS_FORWARD],

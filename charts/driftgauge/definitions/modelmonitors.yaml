@@ -120,7 +120,7 @@ spec:
                         type: object
                         properties:
                           type:
-                            description: 'The kind of file. Default: by its name.'
+                            description: 'The kind of file. Default: by its name, else by its first bytes.'
                             type: string
                             enum:
                             - parquet
@@ -128,40 +128,62 @@ spec:
                             - json
                             - xlsx
                           delimiter:
-                            description: What separates the fields of a CSV file.
+                            description: 'The character between the fields of a CSV file. Default: whichever of `,`, `;`,
+                              `|` and tab fits.'
                             type: string
                             minLength: 1
                             maxLength: 4
                           decimal:
-                            description: The decimal mark of numbers written as text.
+                            description: 'The decimal mark of numbers in CSV files and workbooks. Default: what their numbers
+                              show.'
                             type: string
                             enum:
                             - .
                             - ','
                           dateFormat:
-                            description: How timestamps are written, in strptime codes such as `%d/%m/%Y`.
+                            description: 'How the timestamp column is written: strptime codes such as `%d/%m/%Y`, `%s` for
+                              seconds since 1970, or `excel` for a spreadsheet''s day numbers.'
                             type: string
                             minLength: 1
                             maxLength: 256
                           encoding:
-                            description: 'The text encoding. Default: UTF-8.'
+                            description: 'The encoding of a CSV or JSON file. Default: UTF-8.'
                             type: string
                             minLength: 1
                             maxLength: 256
                           header:
-                            description: Whether a row names the columns.
+                            description: 'Whether a row of a CSV file or sheet names the columns. Without one they are `column0`,
+                              `column1` and so on. Default: what the first rows show.'
                             type: boolean
                           sheet:
-                            description: The sheet of a workbook.
+                            description: 'The sheet of a workbook. Default: the only one with data.'
                             type: string
                             minLength: 1
                             maxLength: 256
                           nullValues:
-                            description: Cell texts that stand for a missing value.
+                            description: Texts that stand for a missing value, beside the empty cell.
                             type: array
                             maxItems: 32
                             items:
                               type: string
+                              maxLength: 256
+                        x-kubernetes-validations:
+                        - fieldPath: .delimiter
+                          message: must be one ASCII character, and not a quote
+                          rule: '!has(self.delimiter) || self.delimiter.matches(r''^( *[\t !#-~] *|\\t|tab)$'')'
+                        - fieldPath: .dateFormat
+                          message: must be strptime codes with a year, such as %d/%m/%Y, or %s or excel
+                          rule: '!has(self.dateFormat) || self.dateFormat in [''%s'', ''excel''] || (self.dateFormat.matches(''^([^%]|%[%aAbBdfHIjmMpSyYzZ])*$'')
+                            && self.dateFormat.matches(''%[yY]''))'
+                      timeout:
+                        description: 'How long a database may take to send its next rows. Default: 60s.'
+                        type: string
+                        pattern: ^[0-9]{1,5}(s|m|h|d|w)$
+                        maxLength: 6
+                        x-kubernetes-validations:
+                        - message: must be at most ten years
+                          rule: 'int(self.substring(0, size(self) - 1)) * (self.endsWith(''s'') ? 1 : self.endsWith(''m'')
+                            ? 60 : self.endsWith(''h'') ? 3600 : self.endsWith(''d'') ? 86400 : 604800) <= 3660 * 86400'
                       uri:
                         description: A file, folder or glob, local or at any fsspec URL, or a SQLAlchemy URL.
                         type: string
@@ -199,9 +221,12 @@ spec:
                       rule: '!has(self.artifact) || !(has(self.uri) || has(self.from) || has(self.to))'
                     - message: set uri, or artifact, or both from and to
                       rule: has(self.uri) || has(self.artifact) || (has(self.from) && has(self.to))
-                    - message: a stretch of current takes no query, partition or format
-                      rule: has(self.uri) || has(self.artifact) || !(has(self.query) || has(self.partition) || (has(self.format)
-                        && size(dyn(self.format)) > 0))
+                    - message: a stretch of current takes no query, partition, format or timeout
+                      rule: has(self.uri) || has(self.artifact) || !(has(self.query) || has(self.partition) || has(self.timeout)
+                        || (has(self.format) && size(dyn(self.format)) > 0))
+                    - fieldPath: .partition
+                      message: must have %Y, and may have %m, %d, %j, %H and %M
+                      rule: '!has(self.partition) || (self.partition.matches(''^([^%]|%[%YmdjHM])*$'') && self.partition.matches(''%[Y]''))'
                     - fieldPath: .uri
                       message: a relative path means nothing in a cluster; give a URL, or an absolute path on a volume
                       rule: '!has(self.uri) || (self.uri.matches(r''^sqlite(\+\w+)?:///.'') ? self.uri.matches(r''^sqlite(\+\w+)?:///(/|\$\{|[A-Za-z][\w+.-]*:(/|\\|:)|databricks(-uc)?$)'')
@@ -228,7 +253,7 @@ spec:
                         type: object
                         properties:
                           type:
-                            description: 'The kind of file. Default: by its name.'
+                            description: 'The kind of file. Default: by its name, else by its first bytes.'
                             type: string
                             enum:
                             - parquet
@@ -236,40 +261,62 @@ spec:
                             - json
                             - xlsx
                           delimiter:
-                            description: What separates the fields of a CSV file.
+                            description: 'The character between the fields of a CSV file. Default: whichever of `,`, `;`,
+                              `|` and tab fits.'
                             type: string
                             minLength: 1
                             maxLength: 4
                           decimal:
-                            description: The decimal mark of numbers written as text.
+                            description: 'The decimal mark of numbers in CSV files and workbooks. Default: what their numbers
+                              show.'
                             type: string
                             enum:
                             - .
                             - ','
                           dateFormat:
-                            description: How timestamps are written, in strptime codes such as `%d/%m/%Y`.
+                            description: 'How the timestamp column is written: strptime codes such as `%d/%m/%Y`, `%s` for
+                              seconds since 1970, or `excel` for a spreadsheet''s day numbers.'
                             type: string
                             minLength: 1
                             maxLength: 256
                           encoding:
-                            description: 'The text encoding. Default: UTF-8.'
+                            description: 'The encoding of a CSV or JSON file. Default: UTF-8.'
                             type: string
                             minLength: 1
                             maxLength: 256
                           header:
-                            description: Whether a row names the columns.
+                            description: 'Whether a row of a CSV file or sheet names the columns. Without one they are `column0`,
+                              `column1` and so on. Default: what the first rows show.'
                             type: boolean
                           sheet:
-                            description: The sheet of a workbook.
+                            description: 'The sheet of a workbook. Default: the only one with data.'
                             type: string
                             minLength: 1
                             maxLength: 256
                           nullValues:
-                            description: Cell texts that stand for a missing value.
+                            description: Texts that stand for a missing value, beside the empty cell.
                             type: array
                             maxItems: 32
                             items:
                               type: string
+                              maxLength: 256
+                        x-kubernetes-validations:
+                        - fieldPath: .delimiter
+                          message: must be one ASCII character, and not a quote
+                          rule: '!has(self.delimiter) || self.delimiter.matches(r''^( *[\t !#-~] *|\\t|tab)$'')'
+                        - fieldPath: .dateFormat
+                          message: must be strptime codes with a year, such as %d/%m/%Y, or %s or excel
+                          rule: '!has(self.dateFormat) || self.dateFormat in [''%s'', ''excel''] || (self.dateFormat.matches(''^([^%]|%[%aAbBdfHIjmMpSyYzZ])*$'')
+                            && self.dateFormat.matches(''%[yY]''))'
+                      timeout:
+                        description: 'How long a database may take to send its next rows. Default: 60s.'
+                        type: string
+                        pattern: ^[0-9]{1,5}(s|m|h|d|w)$
+                        maxLength: 6
+                        x-kubernetes-validations:
+                        - message: must be at most ten years
+                          rule: 'int(self.substring(0, size(self) - 1)) * (self.endsWith(''s'') ? 1 : self.endsWith(''m'')
+                            ? 60 : self.endsWith(''h'') ? 3600 : self.endsWith(''d'') ? 86400 : 604800) <= 3660 * 86400'
                       uri:
                         description: A file, folder or glob, local or at any fsspec URL, or a SQLAlchemy URL. `${NAME}` comes
                           from the environment.
@@ -277,6 +324,9 @@ spec:
                         minLength: 1
                         maxLength: 2048
                     x-kubernetes-validations:
+                    - fieldPath: .partition
+                      message: must have %Y, and may have %m, %d, %j, %H and %M
+                      rule: '!has(self.partition) || (self.partition.matches(''^([^%]|%[%YmdjHM])*$'') && self.partition.matches(''%[Y]''))'
                     - fieldPath: .uri
                       message: a relative path means nothing in a cluster; give a URL, or an absolute path on a volume
                       rule: '!has(self.uri) || (self.uri.matches(r''^sqlite(\+\w+)?:///.'') ? self.uri.matches(r''^sqlite(\+\w+)?:///(/|\$\{|[A-Za-z][\w+.-]*:(/|\\|:)|databricks(-uc)?$)'')
@@ -303,7 +353,7 @@ spec:
                         type: object
                         properties:
                           type:
-                            description: 'The kind of file. Default: by its name.'
+                            description: 'The kind of file. Default: by its name, else by its first bytes.'
                             type: string
                             enum:
                             - parquet
@@ -311,40 +361,62 @@ spec:
                             - json
                             - xlsx
                           delimiter:
-                            description: What separates the fields of a CSV file.
+                            description: 'The character between the fields of a CSV file. Default: whichever of `,`, `;`,
+                              `|` and tab fits.'
                             type: string
                             minLength: 1
                             maxLength: 4
                           decimal:
-                            description: The decimal mark of numbers written as text.
+                            description: 'The decimal mark of numbers in CSV files and workbooks. Default: what their numbers
+                              show.'
                             type: string
                             enum:
                             - .
                             - ','
                           dateFormat:
-                            description: How timestamps are written, in strptime codes such as `%d/%m/%Y`.
+                            description: 'How the timestamp column is written: strptime codes such as `%d/%m/%Y`, `%s` for
+                              seconds since 1970, or `excel` for a spreadsheet''s day numbers.'
                             type: string
                             minLength: 1
                             maxLength: 256
                           encoding:
-                            description: 'The text encoding. Default: UTF-8.'
+                            description: 'The encoding of a CSV or JSON file. Default: UTF-8.'
                             type: string
                             minLength: 1
                             maxLength: 256
                           header:
-                            description: Whether a row names the columns.
+                            description: 'Whether a row of a CSV file or sheet names the columns. Without one they are `column0`,
+                              `column1` and so on. Default: what the first rows show.'
                             type: boolean
                           sheet:
-                            description: The sheet of a workbook.
+                            description: 'The sheet of a workbook. Default: the only one with data.'
                             type: string
                             minLength: 1
                             maxLength: 256
                           nullValues:
-                            description: Cell texts that stand for a missing value.
+                            description: Texts that stand for a missing value, beside the empty cell.
                             type: array
                             maxItems: 32
                             items:
                               type: string
+                              maxLength: 256
+                        x-kubernetes-validations:
+                        - fieldPath: .delimiter
+                          message: must be one ASCII character, and not a quote
+                          rule: '!has(self.delimiter) || self.delimiter.matches(r''^( *[\t !#-~] *|\\t|tab)$'')'
+                        - fieldPath: .dateFormat
+                          message: must be strptime codes with a year, such as %d/%m/%Y, or %s or excel
+                          rule: '!has(self.dateFormat) || self.dateFormat in [''%s'', ''excel''] || (self.dateFormat.matches(''^([^%]|%[%aAbBdfHIjmMpSyYzZ])*$'')
+                            && self.dateFormat.matches(''%[yY]''))'
+                      timeout:
+                        description: 'How long a database may take to send its next rows. Default: 60s.'
+                        type: string
+                        pattern: ^[0-9]{1,5}(s|m|h|d|w)$
+                        maxLength: 6
+                        x-kubernetes-validations:
+                        - message: must be at most ten years
+                          rule: 'int(self.substring(0, size(self) - 1)) * (self.endsWith(''s'') ? 1 : self.endsWith(''m'')
+                            ? 60 : self.endsWith(''h'') ? 3600 : self.endsWith(''d'') ? 86400 : 604800) <= 3660 * 86400'
                       uri:
                         description: A file, folder or glob, local or at any fsspec URL, or a SQLAlchemy URL. `${NAME}` comes
                           from the environment.
@@ -364,6 +436,9 @@ spec:
                         description: 'The label of a mature row that has none. Default: unknown.'
                         x-kubernetes-preserve-unknown-fields: true
                     x-kubernetes-validations:
+                    - fieldPath: .partition
+                      message: must have %Y, and may have %m, %d, %j, %H and %M
+                      rule: '!has(self.partition) || (self.partition.matches(''^([^%]|%[%YmdjHM])*$'') && self.partition.matches(''%[Y]''))'
                     - fieldPath: .uri
                       message: a relative path means nothing in a cluster; give a URL, or an absolute path on a volume
                       rule: '!has(self.uri) || (self.uri.matches(r''^sqlite(\+\w+)?:///.'') ? self.uri.matches(r''^sqlite(\+\w+)?:///(/|\$\{|[A-Za-z][\w+.-]*:(/|\\|:)|databricks(-uc)?$)'')
@@ -730,7 +805,7 @@ spec:
                             ? 60 : self.endsWith(''h'') ? 3600 : self.endsWith(''d'') ? 86400 : 604800) <= 3660 * 86400'
                       minChange:
                         description: 'The smallest change in a feature''s importance that matters, relative to its usual one.
-                          Default: 0.25, or 0.4 where the reference has no windows of its own.'
+                          Default: 0.25.'
                         type: number
                         minimum: 0
                       ndcgBelow:
@@ -902,7 +977,7 @@ spec:
                                   type: object
                                   properties:
                                     type:
-                                      description: 'The kind of file. Default: by its name.'
+                                      description: 'The kind of file. Default: by its name, else by its first bytes.'
                                       type: string
                                       enum:
                                       - parquet
@@ -910,40 +985,63 @@ spec:
                                       - json
                                       - xlsx
                                     delimiter:
-                                      description: What separates the fields of a CSV file.
+                                      description: 'The character between the fields of a CSV file. Default: whichever of
+                                        `,`, `;`, `|` and tab fits.'
                                       type: string
                                       minLength: 1
                                       maxLength: 4
                                     decimal:
-                                      description: The decimal mark of numbers written as text.
+                                      description: 'The decimal mark of numbers in CSV files and workbooks. Default: what
+                                        their numbers show.'
                                       type: string
                                       enum:
                                       - .
                                       - ','
                                     dateFormat:
-                                      description: How timestamps are written, in strptime codes such as `%d/%m/%Y`.
+                                      description: 'How the timestamp column is written: strptime codes such as `%d/%m/%Y`,
+                                        `%s` for seconds since 1970, or `excel` for a spreadsheet''s day numbers.'
                                       type: string
                                       minLength: 1
                                       maxLength: 256
                                     encoding:
-                                      description: 'The text encoding. Default: UTF-8.'
+                                      description: 'The encoding of a CSV or JSON file. Default: UTF-8.'
                                       type: string
                                       minLength: 1
                                       maxLength: 256
                                     header:
-                                      description: Whether a row names the columns.
+                                      description: 'Whether a row of a CSV file or sheet names the columns. Without one they
+                                        are `column0`, `column1` and so on. Default: what the first rows show.'
                                       type: boolean
                                     sheet:
-                                      description: The sheet of a workbook.
+                                      description: 'The sheet of a workbook. Default: the only one with data.'
                                       type: string
                                       minLength: 1
                                       maxLength: 256
                                     nullValues:
-                                      description: Cell texts that stand for a missing value.
+                                      description: Texts that stand for a missing value, beside the empty cell.
                                       type: array
                                       maxItems: 32
                                       items:
                                         type: string
+                                        maxLength: 256
+                                  x-kubernetes-validations:
+                                  - fieldPath: .delimiter
+                                    message: must be one ASCII character, and not a quote
+                                    rule: '!has(self.delimiter) || self.delimiter.matches(r''^( *[\t !#-~] *|\\t|tab)$'')'
+                                  - fieldPath: .dateFormat
+                                    message: must be strptime codes with a year, such as %d/%m/%Y, or %s or excel
+                                    rule: '!has(self.dateFormat) || self.dateFormat in [''%s'', ''excel''] || (self.dateFormat.matches(''^([^%]|%[%aAbBdfHIjmMpSyYzZ])*$'')
+                                      && self.dateFormat.matches(''%[yY]''))'
+                                timeout:
+                                  description: 'How long a database may take to send its next rows. Default: 60s.'
+                                  type: string
+                                  pattern: ^[0-9]{1,5}(s|m|h|d|w)$
+                                  maxLength: 6
+                                  x-kubernetes-validations:
+                                  - message: must be at most ten years
+                                    rule: 'int(self.substring(0, size(self) - 1)) * (self.endsWith(''s'') ? 1 : self.endsWith(''m'')
+                                      ? 60 : self.endsWith(''h'') ? 3600 : self.endsWith(''d'') ? 86400 : 604800) <= 3660
+                                      * 86400'
                                 uri:
                                   description: A file, folder or glob, local or at any fsspec URL, or a SQLAlchemy URL. `${NAME}`
                                     comes from the environment.
@@ -951,6 +1049,9 @@ spec:
                                   minLength: 1
                                   maxLength: 2048
                               x-kubernetes-validations:
+                              - fieldPath: .partition
+                                message: must have %Y, and may have %m, %d, %j, %H and %M
+                                rule: '!has(self.partition) || (self.partition.matches(''^([^%]|%[%YmdjHM])*$'') && self.partition.matches(''%[Y]''))'
                               - fieldPath: .uri
                                 message: a relative path means nothing in a cluster; give a URL, or an absolute path on a
                                   volume
@@ -1317,11 +1418,11 @@ spec:
                 - fieldPath: .labels
                   message: 'these labels belong to driftgauge or Prometheus: namespace, monitor, check, reason, status, message,
                     model, version, feature, segment, kpi, metric, domain, group, rank, alertname, alertstate, instance, job,
-                    le, quantile, pod, container, endpoint, service, prometheus, exported_namespace'
+                    le, quantile, pod, container, endpoint, service, prometheus, exported_namespace, node, pod_template_hash'
                   rule: '!has(self.labels) || self.labels.all(name, !(name in [''namespace'', ''monitor'', ''check'', ''reason'',
                     ''status'', ''message'', ''model'', ''version'', ''feature'', ''segment'', ''kpi'', ''metric'', ''domain'',
                     ''group'', ''rank'', ''alertname'', ''alertstate'', ''instance'', ''job'', ''le'', ''quantile'', ''pod'',
-                    ''container'', ''endpoint'', ''service'', ''prometheus'', ''exported_namespace'']))'
+                    ''container'', ''endpoint'', ''service'', ''prometheus'', ''exported_namespace'', ''node'', ''pod_template_hash'']))'
               store:
                 description: Where results and baselines are kept.
                 type: object
