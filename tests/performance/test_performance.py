@@ -145,7 +145,7 @@ def test_regression_alerts_when_worse_and_not_when_better(tmp_path):
     )
     assert {finding["reason"] for finding in results[1].findings} == {"PerformanceDrop"}
     assert {finding["labels"]["metric"] for finding in results[1].findings} >= {"mae", "rmse"}
-    assert "The features do not explain this drop" in results[1].message
+    assert "The estimate did not foresee this drop" in results[1].message
 
 
 def test_ndcg_equals_scikit_learns_with_ties_and_scattered_queries(tmp_path):

@@ -3,13 +3,13 @@
 from importlib import import_module
 from typing import Any
 
+from driftgauge.api.checks import CHECK_NAMES
 from driftgauge.api.monitor import MonitorSpec
 from driftgauge.checks.base import Check
 
 AnyCheck = Check[Any, Any]
 
-# Drift makes hundreds of tests where the others make a few.
-_BUDGET_WEIGHTS = {"drift": 6}
+_BUDGET_SHARE = 1 / (len(CHECK_NAMES) + 1)
 
 
 def check_type(name: str) -> type[AnyCheck]:
@@ -18,9 +18,13 @@ def check_type(name: str) -> type[AnyCheck]:
 
 
 def alpha_of(spec: MonitorSpec, name: str) -> float:
-    """The parts are fixed by the manifest, so running one check alone changes no verdict."""
-    weights = {check: _BUDGET_WEIGHTS.get(check, 1) for check in spec.enabled_checks()}
-    return spec.alerts.false_alarm_rate * weights[name] / sum(weights.values())
+    """Each check has a fixed share, so that turning one on moves no other's band.
+
+    Drift, which makes hundreds of tests where the others make a few, takes what is left.
+    """
+    others = len(spec.enabled_checks().keys() - {"drift"})
+    share = 1 - others * _BUDGET_SHARE if name == "drift" else _BUDGET_SHARE
+    return spec.alerts.false_alarm_rate * share
 
 
 def sample_rows(spec: MonitorSpec) -> int:

@@ -21,6 +21,7 @@ _FINE_LEVELS = np.linspace(0, 1, 769)
 _LOW_LEVELS = np.array([0.0005, 0.01, 0.05, 0.1, 0.25])
 _CELL_LEVELS = np.r_[_LOW_LEVELS, 0.4, 0.5, 0.6, 1 - _LOW_LEVELS[::-1]]
 _BARS = 20
+_GAP_PARTS = 8
 _TREND_BLOCKS = 20
 _ISO_DATE = r"^\d{4}-\d{2}-\d{2}([T ]\d{2}:.*)?$"
 
@@ -61,12 +62,16 @@ def _numeric(name: str, ordered: Floats) -> ColumnLayout:
     # No weather takes a value this far out, but a change of unit or a sentinel does.
     reach = (coarse[-1] - coarse[0]) / 2
     cuts = np.union1d(cuts, [coarse[0] - reach, just_above(coarse[-1] + reach)])
-    if len(fine) <= _BARS:
-        bars = np.r_[fine, just_above(fine[-1:])]
+    distinct = ordered[np.r_[True, ordered[1:] > ordered[:-1]]]
+    if len(distinct) <= _BARS:
+        bars = np.r_[distinct, just_above(distinct[-1:])]
     else:
         low, high = at(np.array([0.005, 0.995]))
         bars = _round_steps(low, high) if high > low else np.r_[low, just_above(np.r_[low])]
-    edges = np.unique(np.r_[fine, just_above(np.r_[shared, fine[-1]]), bars])
+    # Few values leave wide gaps, into which a window's values may fall.
+    parts = min(_GAP_PARTS, len(_FINE_LEVELS) // len(fine))
+    gaps = (fine[:-1] + np.diff(fine) * np.arange(parts)[:, None] / parts).ravel()
+    edges = np.unique(np.r_[fine, gaps, just_above(np.r_[shared, fine[-1]]), bars])
     return ColumnLayout(name=name, kind="numeric", edges=edges, cuts=cuts, bars=bars)
 
 

@@ -1,5 +1,9 @@
 """The checks that a manifest can name. A field here names its module in `driftgauge.checks`."""
 
+from typing import Any
+
+from pydantic import model_validator
+
 from driftgauge.api.base import Spec
 from driftgauge.api.checks.attribution import AttributionSpec
 from driftgauge.api.checks.drift import DriftSpec
@@ -27,6 +31,14 @@ class Checks(Spec):
     """Rows outside what the model was trained on."""
     text: TextSpec | None = None
     """Text items that do not belong in their group."""
+
+    @model_validator(mode="before")
+    @classmethod
+    def _named_is_on(cls, given: Any) -> Any:
+        """In YAML, `outliers:` with nothing after it is null."""
+        if not isinstance(given, dict):
+            return given
+        return {name: {} if settings is None else settings for name, settings in given.items()}
 
 
 CHECK_NAMES = tuple(Checks.model_fields)

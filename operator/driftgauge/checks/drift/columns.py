@@ -22,8 +22,7 @@ class ColumnComparison:
         self._reference_cells = reference.cells[:, self._cells]
         self._rows = rows = self._fine(reference.cells[0], reference.shape.bin_rows)
         if column.kind == "numeric":
-            sums = reference.shape.bin_sums[self._bins]
-            self._area = distances.area_below(column.edges, rows, sums)
+            self._sums = reference.shape.bin_sums[self._bins]
             # The spread of a constant is rounding alone.
             varied = np.count_nonzero(rows) > 1
             self._deviation = reference.shape.deviations()[index] if varied else np.nan
@@ -44,9 +43,11 @@ class ColumnComparison:
             return {}
         found = {}
         if self.column.kind == "numeric":
-            area = distances.area_below(self.column.edges, rows, profile.shape.bin_sums[self._bins])
+            area = distances.wasserstein(
+                self._rows, self._sums, rows, profile.shape.bin_sums[self._bins]
+            )
             found["ks"] = distances.ks(self._rows, rows)
-            found["wasserstein"] = distances.wasserstein(self._area, area) / self._deviation
+            found["wasserstein"] = area / self._deviation
         return found | _binned(self._reference_coarse, np.add.reduceat(rows, self._coarse))
 
     def segment_distances(self, profile: Profile, group: int) -> dict[str, float]:

@@ -23,21 +23,21 @@ def ks(reference: Rows, window: Rows) -> float:
     return float(np.abs(_cumulative(reference) - _cumulative(window)).max())
 
 
-def area_below(edges: Floats, rows: Rows, sums: Floats) -> Floats:
-    """Integrate a distribution function over each bin, exactly, from the bin's count and sum.
+def wasserstein(reference: Rows, reference_sums: Floats, window: Rows, sums: Floats) -> float:
+    """The area between the distribution functions, with each bin's rows standing at their mean.
 
-    The last bin has no upper end, so it integrates the function less one, as both sides do.
+    That is exact unless the two functions cross inside a bin, however far the outer bins reach.
+
+    >>> wasserstein(np.array([2, 2]), np.array([0, 2]), np.array([0, 4]), np.array([0, 400]))
+    99.5
     """
-    total = rows.sum()
-    before = np.cumsum(rows) - rows
-    upper = np.append(edges, edges[-1])
-    widths = upper - np.concatenate((edges[:1], edges))
-    return np.asarray((before * widths + rows * upper - sums) / total)
-
-
-def wasserstein(reference_area: Floats, window_area: Floats) -> float:
-    """The area between the distribution functions; exact unless they cross inside a bin."""
-    return float(np.abs(reference_area - window_area).sum())
+    rows = np.concatenate((reference, window))
+    held = np.flatnonzero(rows)
+    places = np.concatenate((reference_sums, sums))[held] / rows[held]
+    steps = np.concatenate((reference / reference.sum(), window / -window.sum()))[held]
+    order = places.argsort(kind="stable")
+    places = places[order]
+    return float(np.abs(steps[order].cumsum()[:-1]) @ (places[1:] - places[:-1]))
 
 
 def decile_starts(reference: Rows) -> NDArray[np.intp]:
@@ -73,4 +73,4 @@ def psi(reference: Rows, window: Rows) -> float:
 
 
 def _cumulative(rows: Rows) -> Floats:
-    return np.asarray(np.cumsum(rows) / rows.sum())
+    return np.asarray(rows.cumsum() / rows.sum())

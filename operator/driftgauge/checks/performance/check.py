@@ -84,8 +84,8 @@ class PerformanceCheck(Check[PerformanceSpec, PerformanceBaseline]):
         dropped = any(reading.moved and reading.segment == ALL_ROWS for reading in seen.values())
         if dropped and expected and not worth_naming(expected):
             notes.append(
-                "The features do not explain this drop: either they relate to the label in a new "
-                "way, or the reference holds rows that the model trained on."
+                "The estimate did not foresee this drop: a feature is broken, the features relate "
+                "to the label in a new way, or the reference holds rows that the model trained on."
             )
         if shared or not seen:
             reason = Reason.ESTIMATED_PERFORMANCE_DROP

@@ -24,7 +24,8 @@ def summaries(profile: Profile, layout: Layout, present: set[str]) -> list[Measu
         values = {}
         if count := shape.count[index]:
             low, high = counts.low[index], counts.high[index]
-            limits = np.clip(np.concatenate(([low], column.edges, [high])), low, high)
+            beyond = np.nextafter(high, np.inf)
+            limits = np.concatenate(([low], column.edges, [beyond])).clip(low, beyond)
             sample = np.sort(numbers(profile.sample.rows[column.name]))
             sample = sample[: sample.searchsorted(np.inf)]
             found = quantiles(_LEVELS, shape.bin_rows[layout.bins_of(index)], limits, sample)
@@ -33,7 +34,7 @@ def summaries(profile: Profile, layout: Layout, present: set[str]) -> list[Measu
                 "std": 0.0 if low == high and count > 1 else deviations[index],
                 "min": low,
                 "max": high,
-                **dict(zip(_QUANTILES, found, strict=True)),
+                **dict(zip(_QUANTILES, np.minimum(found, high), strict=True)),
             }
         values |= {"missing_ratio": missing[index], "distinct": min(distinct[index], profile.rows)}
         measurements += measure(values, feature=column.name)

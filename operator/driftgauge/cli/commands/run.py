@@ -12,7 +12,7 @@ import typer
 
 from driftgauge.cli.options import Manifest, StoreOption, read_monitor
 from driftgauge.cli.progress import progress
-from driftgauge.errors import StoreError, UsageError
+from driftgauge.errors import UsageError
 
 if TYPE_CHECKING:
     from driftgauge.api.monitor import ModelMonitor, MonitorSpec
@@ -56,8 +56,6 @@ def command(
     monitor = read_monitor(manifest, store)
     spec = monitor.spec
     first, last = _moment(spec, "--from", start), _moment(spec, "--to", end)
-    if report and not report.parent.is_dir():
-        raise UsageError(f"--report names the folder {report.parent}, which does not exist.")
 
     from driftgauge.api.result import Status
     from driftgauge.engine import Request, run_monitor
@@ -98,13 +96,9 @@ def _drain(monitor: "ModelMonitor", results: Iterator["Result"], report: Path | 
         for _ in results:
             pass
         return
-    from driftgauge.report.html import render_report
+    from driftgauge.report.html import render_report, write_report
 
-    page = render_report(monitor, results)
-    try:
-        report.write_text(page, encoding="utf-8")
-    except OSError as error:
-        raise StoreError(f"Cannot write the report {report}: {error.strerror}.") from None
+    write_report(render_report(monitor, results), report)
 
 
 def _without_bulk(result: "Result", keep_all: bool) -> "Result":

@@ -1,0 +1,91 @@
+from datetime import UTC, datetime, timedelta
+
+import numpy as np
+import pytest
+
+from driftgauge.verdict.rule import judge, learn
+from driftgauge.verdict.shares import cautious_variance, stabilized
+
+MONDAY = datetime(2026, 1, 5, tzinfo=UTC)
+DAY, HOUR = timedelta(days=1), timedelta(hours=1)
+
+
+def starts(count, step=DAY):
+    return [MONDAY + index * step for index in range(count)]
+
+
+def noise(*shape, seed=0):
+    return np.random.default_rng(seed).normal(size=shape)
+
+
+def moved(usual, value, start, **options):
+    return judge(usual, [value], [1.0], start, alpha=0.001, **options).moved[0]
+
+
+@pytest.mark.parametrize("windows", [1, 7, 14, 56])
+@pytest.mark.parametrize("between", [0, 1, 3])
+def test_false_alarms_stay_near_the_budget(windows, between):
+    tests, spread = 20_000, np.hypot(1, between * (windows > 1))
+    usual = learn(spread * noise(windows, tests), 1.0, starts(windows))
+    verdict = judge(usual, spread * noise(tests, seed=1), 1.0, MONDAY, alpha=0.9)
+    # The tests share the budget, so 0.9 of them should move; few windows blur that.
+    assert verdict.moved.sum() <= (8 if windows > 14 else 30)
+    assert judge(usual, np.full(tests, 40 * spread), 1.0, MONDAY, alpha=0.9).moved.mean() > 0.95
+
+
+@pytest.mark.parametrize(
+    ("times", "is_high", "high", "low"),
+    [
+        (starts(56), lambda t: t.weekday() >= 5, MONDAY + 61 * DAY, MONDAY + 57 * DAY),
+        (starts(56), lambda t: t.weekday() == 2, MONDAY + 58 * DAY, MONDAY + 57 * DAY),
+        (starts(14 * 24, HOUR), lambda t: t.hour == 9, MONDAY + 9 * HOUR, MONDAY + 10 * HOUR),
+    ],
+    ids=["weekend", "one weekday", "hour"],
+)
+def test_a_pattern_is_usual_at_its_time_and_at_no_other(times, is_high, high, low):
+    usual = learn(noise(len(times), 1) + [[20 * is_high(t)] for t in times], 1.0, times)
+    assert not moved(usual, 20, high)
+    assert moved(usual, 20, low)
+    assert moved(usual, 0, high)
+
+
+def test_a_year_gives_seasons():
+    times = starts(52, 7 * DAY)
+    usual = learn(noise(52, 1) + 10 * np.cos(np.arange(52) / 52 * 2 * np.pi)[:, None], 1.0, times)
+    assert not moved(usual, 10, MONDAY + 364 * DAY)
+    assert moved(usual, 10, MONDAY + 546 * DAY)
+
+
+def test_one_incident_does_not_blind_and_three_are_a_precedent():
+    history = noise(56, 1)
+    history[10] = 100
+    assert moved(learn(history, 1.0, starts(56)), 8, MONDAY)
+    history[[22, 40]] = 100
+    assert not moved(learn(history, 1.0, starts(56)), 99, MONDAY, min_change=1)
+
+
+def test_a_slow_wander_widens_the_band():
+    walk = np.cumsum(noise(56, 1), axis=0)
+    shuffled = np.random.default_rng(0).permutation(walk)
+    assert learn(walk, 0.0, starts(56)).between > 3 * learn(shuffled, 0.0, starts(56)).between
+
+
+def test_the_floor_and_the_direction_hold():
+    usual = learn(noise(56, 1), 1.0, starts(56))
+    assert moved(usual, 9, MONDAY, min_change=8)
+    assert not moved(usual, 9, MONDAY, min_change=10)
+    assert not moved(usual, 9, MONDAY, direction="down")
+
+
+def test_a_test_with_no_history_or_no_value_is_not_judged():
+    history = np.c_[noise(20), np.full(20, np.nan)]
+    verdict = judge(learn(history, 1.0, starts(20)), [np.nan, 50], 1.0, MONDAY, alpha=0.01)
+    assert not verdict.moved.any()
+    assert np.isnan(verdict.p_value).all()
+
+
+def test_no_hit_where_eight_were_expected_is_not_taken_for_six_deviations():
+    (now, plain), (expected, _) = stabilized(0, 400), stabilized(8, 400)
+    assert abs(now - expected) / np.sqrt(plain) > 5.6
+    variance = cautious_variance(now, np.array(400), expected, np.array(1e9))
+    assert abs(now - expected) / np.sqrt(variance) == pytest.approx(4.0, abs=0.05)
