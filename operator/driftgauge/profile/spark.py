@@ -1,0 +1,124 @@
+"""Run the local scan on each piece of a dataset, as Spark tasks.
+
+Spark only schedules: no row becomes a DataFrame. One task scans each piece, a second round merges
+neighbouring pieces' summaries, and this process merges what that round sends, one at a time. The
+order of merging is fixed, so the same files give the same result on any cluster. It uses only the
+DataFrame API, which is all that Spark Connect has.
+"""
+
+import pickle
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, field
+from functools import partial, reduce
+from importlib.metadata import version
+from itertools import groupby
+from math import ceil
+from operator import itemgetter
+from typing import Any
+
+import pyarrow as pa
+
+from driftgauge.api.monitor import SparkSpec
+from driftgauge.data.dataset import Dataset, Span
+from driftgauge.data.periods import hull
+from driftgauge.errors import DriftgaugeError, first_line
+from driftgauge.profile.scan import Plan, Scanned, scan
+from driftgauge.profile.spark_session import spark_session
+
+_MERGED_AT_ONCE = 32
+# Spark Connect refuses a message of more than 128 MiB.
+_PART_BYTES = 16 * 2**20
+_PARTS = "piece long, part long, content binary"
+
+
+@dataclass
+class _Reply:
+    """What tasks send back. An error travels as a value, so that it keeps its type and words."""
+
+    scanned: Scanned = field(default_factory=Scanned)
+    pieces: dict[int, Dataset] = field(default_factory=dict)
+    """The pieces that have notes on what they could not read, by their index."""
+    error: DriftgaugeError | None = None
+
+    def merge(self, other: "_Reply") -> "_Reply":
+        scanned = self.scanned.merge(other.scanned)
+        return _Reply(scanned, self.pieces | other.pieces, self.error or other.error)
+
+
+def scan_on_spark(
+    dataset: Dataset, plan: Plan, spans: Sequence[Span], settings: SparkSpec
+) -> Scanned:
+    """Return what `scan` would: counts and samples exactly, and floats to rounding."""
+    pieces = dataset.pieces(hull(spans))
+    if not pieces:
+        return Scanned()
+    with spark_session(settings) as spark:
+        task = partial(_scan_pieces, version("driftgauge"), _packed(pieces, plan, spans))
+        rows = (
+            spark.range(len(pieces), numPartitions=len(pieces))
+            .mapInArrow(task, _PARTS)
+            .selectExpr("*", f"piece div {_MERGED_AT_ONCE} as neighbourhood")
+            .repartition(ceil(len(pieces) / _MERGED_AT_ONCE), "neighbourhood")
+            .sortWithinPartitions("piece", "part")
+            .mapInArrow(_merge_pieces, _PARTS)
+            .toLocalIterator()
+        )
+        reply = _merged(rows)
+    if reply.error:
+        raise reply.error
+    dataset.gather([piece for _, piece in sorted(reply.pieces.items())])
+    return reply.scanned
+
+
+def _packed(pieces: Sequence[Dataset], plan: Plan, spans: Sequence[Span]) -> bytes:
+    from pyspark import cloudpickle
+
+    try:
+        return bytes(cloudpickle.dumps((pieces, plan, spans)))
+    except (pickle.PicklingError, TypeError) as error:
+        # Pieces of files always pickle. One that computes its prediction holds a model.
+        raise DriftgaugeError(
+            f"The model cannot be sent to Spark ({first_line(error)}); log its predictions in the "
+            "data and name that column in columns.prediction, or remove engine.spark."
+        ) from error
+
+
+def _scan_pieces(
+    release: str, work: bytes, batches: Iterable[pa.RecordBatch]
+) -> Iterator[pa.RecordBatch]:
+    for index in (index for batch in batches for index in batch["id"].to_pylist()):
+        try:
+            if (found := version("driftgauge")) != release:
+                raise DriftgaugeError(
+                    f"Spark's executors have driftgauge {found}; install {release} there, as here."
+                )
+            pieces, plan, spans = pickle.loads(work)
+            piece = pieces[index]
+            reply = _Reply(scan(piece, plan, spans), {index: piece} if piece.notes() else {})
+        except DriftgaugeError as error:
+            reply = _Reply(error=error)
+        yield from _parts(index, reply)
+
+
+def _merge_pieces(batches: Iterable[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
+    from pyspark import TaskContext
+
+    rows = (row for batch in batches for row in batch.to_pylist())
+    yield from _parts(TaskContext.get().partitionId(), _merged(rows))
+
+
+def _parts(piece: int, reply: _Reply) -> Iterator[pa.RecordBatch]:
+    from pyspark import cloudpickle
+
+    content = cloudpickle.dumps(reply)
+    for part, at in enumerate(range(0, len(content), _PART_BYTES)):
+        row = {"piece": piece, "part": part, "content": content[at : at + _PART_BYTES]}
+        yield pa.RecordBatch.from_pylist([row])
+
+
+def _merged(rows: Iterable[Any]) -> _Reply:
+    """Join each reply's parts, which come together and in order, and merge the replies."""
+    contents = (
+        b"".join(row["content"] for row in parts) for _, parts in groupby(rows, itemgetter("piece"))
+    )
+    return reduce(_Reply.merge, map(pickle.loads, contents), _Reply())
