@@ -124,8 +124,12 @@ def world(cluster, tmp_path_factory):
         for monitor in monitors:
             named = {"metadata": {"name": monitor.metadata.name}}
             cluster.api.apply(monitor.to_wire() | named, namespace)
-        for monitor in monitors:
-            cluster.wait_for_condition(namespace, monitor.metadata.name, "Alerting", seconds=400)
+
+        def finished():
+            assert not operator.samples("driftgauge_monitor_failure_info", namespace=namespace)
+            return len(operator.samples("driftgauge_monitor_ready", namespace=namespace)) == 2
+
+        wait_until(finished, "both monitors' first runs", seconds=400)
 
         [store] = (folder / "demo/store").iterdir()
         (store / HISTORY_NAMESPACE).symlink_to(store / namespace)
@@ -140,7 +144,7 @@ def world(cluster, tmp_path_factory):
 
 def viewer(world, monitor="cvr", namespace=None):
     server, _, live_namespace, _ = world
-    chosen = {"feature": "price", "kpi": "cvr", "metric": "roc_auc"}
+    chosen = {"feature": "price", "kpi": "order_value", "metric": "roc_auc"}
     return Viewer(server, {"namespace": namespace or live_namespace, "monitor": monitor, **chosen})
 
 
@@ -197,13 +201,11 @@ def test_history_ends_on_the_series_and_values_that_the_operator_serves(world):
     server, _, namespace, _ = world
 
     def values(expression):
-        scrape_labels = ("job", "instance")
-        return {
-            frozenset(item for item in one["metric"].items() if item[0] not in scrape_labels): one[
-                "value"
-            ][1]
-            for one in server.query(expression)
-        }
+        found = {}
+        for one in server.query(expression):
+            labels = one["metric"] | {"job": "", "instance": ""}
+            found[frozenset(labels.items())] = one["value"][1]
+        return found
 
     selector = f'__name__=~"driftgauge_.+", namespace="{namespace}", monitor="cvr"'
     live = values(f'{{{selector}, instance!=""}}')

@@ -29,7 +29,7 @@ def example_routes(folder, url):
 
 
 def hurried_rules(folder):
-    """The shipped rules, with no waits and a clock three hours ahead. Their unit tests have both."""
+    """The shipped rules, with no waits and a clock three hours ahead. Unit tests cover times."""
     text = (CHART / "files/rules.yaml").read_text().replace("time()", "time() + 3 * 3600")
     text = re.sub(r"\n +for: .*", "", text).replace("interval: 30s", "interval: 1s")
     (folder / "rules.yaml").write_text(text)

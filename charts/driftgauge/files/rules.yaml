@@ -5,7 +5,7 @@ groups:
   rules:
   - record: driftgauge:alerting:held
     expr: |-
-      max without (check, reason, status, message, model, version, feature, segment, kpi, metric, domain, group, rank, alertname, alertstate, instance, job, le, quantile, pod, container, endpoint, service, prometheus, exported_namespace) (driftgauge_alert)
+      max without (check, reason, status, message, model, version, feature, segment, kpi, metric, domain, group, rank, alertname, alertstate, instance, job, le, quantile, pod, container, endpoint, service, prometheus, exported_namespace, node, pod_template_hash) (driftgauge_alert)
       or on (namespace, monitor) (driftgauge:alerting:held unless on () driftgauge_operator_info)
   - record: driftgauge:alerting_feature:held
     expr: |-
@@ -17,7 +17,7 @@ groups:
       or on (namespace, monitor) (driftgauge:finding_info:held unless on () driftgauge_operator_info)
   - record: driftgauge:failing:held
     expr: |-
-      max without (check, reason, status, message, model, version, feature, segment, kpi, metric, domain, group, rank, alertname, alertstate, instance, job, le, quantile, pod, container, endpoint, service, prometheus, exported_namespace) (driftgauge_monitor_ready == 0 unless on (namespace, monitor) driftgauge_monitor_suspended == 1)
+      max without (check, reason, status, message, model, version, feature, segment, kpi, metric, domain, group, rank, alertname, alertstate, instance, job, le, quantile, pod, container, endpoint, service, prometheus, exported_namespace, node, pod_template_hash) (driftgauge_monitor_ready == 0 unless on (namespace, monitor) driftgauge_monitor_suspended == 1)
       or on (namespace, monitor) (driftgauge:failing:held unless on () driftgauge_operator_info)
   - record: driftgauge:failure_info:held
     expr: |-
@@ -25,7 +25,7 @@ groups:
       or on (namespace, monitor) (driftgauge:failure_info:held unless on () driftgauge_operator_info)
   - record: driftgauge:overdue_timestamp_seconds:held
     expr: |-
-      max without (check, reason, status, message, model, version, feature, segment, kpi, metric, domain, group, rank, alertname, alertstate, instance, job, le, quantile, pod, container, endpoint, service, prometheus, exported_namespace) (driftgauge_monitor_overdue_timestamp_seconds < time() unless on (namespace, monitor) driftgauge_monitor_ready == 0)
+      max without (check, reason, status, message, model, version, feature, segment, kpi, metric, domain, group, rank, alertname, alertstate, instance, job, le, quantile, pod, container, endpoint, service, prometheus, exported_namespace, node, pod_template_hash) (driftgauge_monitor_overdue_timestamp_seconds < time() unless on (namespace, monitor) driftgauge_monitor_ready == 0)
       or on (namespace, monitor) (driftgauge:overdue_timestamp_seconds:held unless on () driftgauge_operator_info)
   - alert: DriftgaugeModelChanged
     expr: driftgauge:alerting:held
