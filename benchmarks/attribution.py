@@ -1,8 +1,8 @@
 """The attribution check's accuracy, cost and verdicts.
 
-    python benchmarks/attribution.py accuracy BANK_CSV   # against TreeSHAP, and KernelExplainer's cost
-    python benchmarks/attribution.py coverage BANK_CSV   # how often the nDCG interval holds the truth
-    python benchmarks/attribution.py verdicts ADULT_DATA # false alarms, and features that go constant
+    accuracy BANK_CSV     the error against TreeSHAP, and the cost beside KernelExplainer's
+    coverage BANK_CSV     how often the nDCG interval holds the exact value
+    verdicts ADULT_DATA   false alarms, and features that go constant
 
 Times are CPU seconds in this process, after the model has loaded.
 """
@@ -182,7 +182,7 @@ def coverage(path: Path, folder: Path, seeds: range) -> None:
 
 
 def verdicts(path: Path, folder: Path, seeds: range) -> None:
-    """56 reference days, 60 clean ones, and 6 on which one of the top three features is constant."""
+    """56 reference days, 60 clean ones, and 6 with one of the top three features constant."""
     people = pd.read_csv(path, names=ADULT.split(), skipinitialspace=True)
     label = people.pop("income") == ">50K"
     as_categories = people.astype(dict.fromkeys(people.select_dtypes(exclude="number"), "category"))

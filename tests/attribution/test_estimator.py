@@ -72,13 +72,16 @@ def test_one_feature_takes_all_and_a_constant_model_gives_none():
     assert (single.shares.tolist(), flat.shares.tolist()) == ([1], [0, 0, 0])
 
 
-def test_calls_are_bounded_and_counted_with_200_features():
+@pytest.mark.parametrize(("rows", "background", "error"), [(150, None, 0.1), (12, 64, 0.25)])
+def test_calls_are_bounded_and_counted_with_200_features(rows, background, error):
     weights = 0.97 ** np.arange(200)
     model = Function(lambda x: x @ weights)
-    [found] = importances(model, normal(0, 500, 200), normal(1, 150, 200))
-    assert max(rows * columns for rows, columns in model.calls) <= CALL_CELLS
-    assert found.model_rows == sum(rows for rows, _ in model.calls)
-    assert np.abs(found.shares - weights / weights.sum()).sum() < 0.1
+    [found] = importances(
+        model, normal(0, 500, 200), normal(1, rows, 200), background_rows=background
+    )
+    assert max(map(np.prod, model.calls)) <= CALL_CELLS
+    assert found.model_rows == sum(size for size, _ in model.calls)
+    assert np.abs(found.shares - weights / weights.sum()).sum() < error
 
 
 def test_small_windows_share_calls_and_do_not_affect_each_other():

@@ -3,17 +3,22 @@
 import lightgbm
 import numpy as np
 import pandas as pd
+import pydantic
 import pytest
 import xgboost
 from numpy.testing import assert_allclose
+from sklearn.calibration import CalibratedClassifierCV
 from sklearn.compose import make_column_transformer
 from sklearn.ensemble import HistGradientBoostingClassifier
 from sklearn.impute import SimpleImputer
 from sklearn.linear_model import LinearRegression, LogisticRegression, RidgeClassifier
+from sklearn.model_selection import GridSearchCV
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import OneHotEncoder
 
+from driftgauge.api.monitor import ModelSpec
 from driftgauge.errors import ModelError
+from driftgauge.models.loading import load_model
 from tests.support.models import loaded, plain_table
 
 rng = np.random.default_rng(0)
@@ -131,6 +136,16 @@ def test_lightgbm_with_ordered_categories_and_spaces_in_names(tmp_path):
     )
 
 
+@pytest.mark.parametrize(
+    "wrap", [make_pipeline, CalibratedClassifierCV, lambda inner: GridSearchCV(inner, {}, cv=2)]
+)
+def test_lightgbm_inside_another_estimator_gets_its_categories(tmp_path, wrap):
+    rows = ROWS.astype({"city": "category"})
+    trained = wrap(lightgbm.LGBMClassifier(n_estimators=5, verbose=-1)).fit(rows, BINARY)
+    found = loaded(tmp_path / "model", trained, ROWS).predictions(SHUFFLED[7:9])
+    assert_allclose(found, trained.predict_proba(rows[7:9])[:, 1])
+
+
 def test_a_softmax_booster_gives_probabilities(tmp_path):
     trained = xgboost_booster(THREE, objective="multi:softmax", num_class=3)
     outputs = loaded(tmp_path / "model", trained).outputs(SHUFFLED)
@@ -209,6 +224,22 @@ def test_a_custom_models_answer_is_read_in_any_shape(tmp_path, shape):
     model = loaded(tmp_path / "m", lambda x: shaped(1 / (1 + np.exp(-x.price.to_numpy()))), NUMBERS)
     assert_allclose(model.outputs(SHUFFLED), CHANCE[:, None])
     assert_allclose(model.predictions(SHUFFLED), CHANCE)
+
+
+def test_a_custom_model_with_type_hints_gets_records(tmp_path):
+    import mlflow
+
+    class Visit(pydantic.BaseModel):
+        visits: int
+        city: str
+
+    class Hinted(mlflow.pyfunc.PythonModel):
+        def predict(self, model_input: list[Visit], params=None) -> list[float]:
+            return [row.visits + (row.city == "Lima") / 2 for row in model_input]
+
+    mlflow.pyfunc.save_model(str(tmp_path / "model"), python_model=Hinted(), pip_requirements=[])
+    model = load_model(ModelSpec(uri=str(tmp_path / "model")))
+    assert_allclose(model.predictions(SHUFFLED), ROWS.visits + (ROWS.city == "Lima") / 2)
 
 
 def test_classes_learned_from_answers_keep_their_columns(tmp_path):

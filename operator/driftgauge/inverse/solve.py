@@ -17,6 +17,7 @@ from driftgauge.inverse.proposals import Proposer
 from driftgauge.inverse.search import Search
 from driftgauge.inverse.space import Floats, build_space
 from driftgauge.models.model import Model
+from driftgauge.models.outputs import joined
 
 ANSWER_COLUMNS = ("target", "prediction", "error", "reached", "in_domain")
 _EXAMPLES = 20_000
@@ -76,8 +77,7 @@ def _outputs_in_time(model: Model, rows: pa.Table, pace: Pace) -> Floats:
         parts.append(model.outputs(rows[:size]))
         if not len(rows := rows[size:]):
             break
-    width = parts[-1].shape[1]
-    outputs = np.vstack([np.pad(part, ((0, 0), (0, width - part.shape[1]))) for part in parts])
+    outputs = joined(parts)
     if np.isnan(outputs).all():
         raise ModelError(f"The model {model.name} gives no output for the reference's rows.")
     return outputs

@@ -72,7 +72,7 @@ class Space:
         return np.where(stays, cells, points)
 
     def movement(self, targets: Indices, points: Floats) -> tuple[Indices, Floats]:
-        """Return how many anchored cells each point moves, and how far, in units of their ranges."""
+        """Return how many anchored cells each point moves, and how far, in units of range."""
         gaps = np.where(self.anchored[targets], np.abs(points - self.cells[targets]), 0)
         spans = np.where(self.high > self.low, self.high - self.low, 1)
         distances = np.where(self.unordered, (gaps > 0) / 2, gaps / spans)

@@ -36,6 +36,7 @@ def predictor_of(pyfunc: Any) -> Predictor:
     if not flavors.keys() & {"sklearn", "lightgbm", "xgboost", "catboost"}:
         return _generic(pyfunc, form)
     raw = pyfunc.get_raw_model()
+    raw = getattr(raw, "best_estimator_", raw)
     library = type(raw).__module__.partition(".")[0]
     return {"lightgbm": _lightgbm, "xgboost": _xgboost}.get(library, _estimator)(raw, form)
 
@@ -48,7 +49,7 @@ def _generic(pyfunc: Any, form: InputForm) -> Predictor:
 
     def call(rows: pa.Table) -> Any:
         argument = form.build(rows, {})
-        if stated and not stated.is_tensor_spec():
+        if stated and not (stated.is_tensor_spec() or form.records):
             # MLflow would refuse an integer column with a null, which the model may well take.
             signature.inputs = Schema(
                 [
@@ -74,12 +75,19 @@ def _estimator(
         raise ModelError("The model predicts several labels for each row, which is not supported.")
     has_probabilities = classes is not None and hasattr(raw, "predict_proba")
     method = raw.predict_proba if has_probabilities else raw.predict
-    return Predictor(
-        form,
-        lambda rows: method(form.build(rows, levels or {})),
-        classes,
-        gives_labels=classes is not None and not has_probabilities,
-    )
+
+    def call(rows: pa.Table) -> Any:
+        argument = form.build(rows, levels or {})
+        try:
+            return method(argument)
+        except ValueError as error:
+            # A pipeline or calibrator may pass columns on to LightGBM; a signature cannot say so.
+            if "categorical_feature do not match" not in str(error):
+                raise
+            text = argument.columns[argument.dtypes == np.dtype(object)]
+            return method(argument.astype(dict.fromkeys(text, "category")))
+
+    return Predictor(form, call, classes, classes is not None and not has_probabilities)
 
 
 def _named(form: InputForm, trained_on: Sequence[str] | None) -> InputForm:
@@ -163,11 +171,10 @@ def _xgboost(raw: Any, form: InputForm) -> Predictor:
 def _xgboost_levels(booster: Any) -> dict[int, Sequence[Any]]:
     if "c" not in (booster.feature_types or []) or not booster.feature_names:
         return {}
-    kept = booster.get_categories(export_to_arrow=True) if hasattr(booster, "get_categories") else 0
-    if not kept or kept.empty():
+    if not hasattr(booster, "get_categories") or booster.get_categories().empty():
         raise ModelError(
             "The model has category columns and does not record their categories; "
             "train and load it with XGBoost 3.1 or later."
         )
-    found = (values for _, values in kept.to_arrow())
+    found = (values for _, values in booster.get_categories(export_to_arrow=True).to_arrow())
     return {i: values.to_pylist() for i, values in enumerate(found) if values is not None}

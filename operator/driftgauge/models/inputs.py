@@ -17,7 +17,7 @@ _TEXT_KINDS = "OUS"
 
 @dataclass(frozen=True)
 class InputForm:
-    """The shape of a model's argument: a data frame, one tensor, or tensors by name."""
+    """The shape of a model's argument: a data frame, records, one tensor, or tensors by name."""
 
     names: list[str] | None = None
     types: list[np.dtype[Any] | None] = field(default_factory=list)
@@ -26,12 +26,18 @@ class InputForm:
     """The shape of the one array that holds all columns."""
     by_name: dict[str, tuple[int, ...]] = field(default_factory=dict)
     """The shape of each column's own array."""
+    records: bool = False
+    """Whether it is a list of dicts, as for a `predict` whose type hint is a list of objects."""
 
     @classmethod
     def of(cls, schema: Any) -> "InputForm":
         """Read the input schema of an MLflow signature."""
         specs = schema.inputs
         names = schema.input_names() if schema.has_input_names() else None
+        if names is None and (fields := getattr(specs[0].type, "properties", None)):
+            return cls(
+                [f.name for f in fields], [_numpy_type(f.dtype) for f in fields], records=True
+            )
         if not schema.is_tensor_spec():
             return cls(names, [_numpy_type(spec.type) for spec in specs])
         width = int(np.prod(specs[0].shape[1:]))
@@ -52,7 +58,7 @@ class InputForm:
         }
         if self.by_name:
             return {
-                name: np.stack(values).astype(self.type_at(i)).reshape(self.by_name[name])
+                name: np.stack(list(values)).astype(self.type_at(i)).reshape(self.by_name[name])
                 if pa.types.is_nested(rows[name].type)
                 else values.reshape(self.by_name[name])
                 for i, (name, values) in enumerate(columns.items())
@@ -60,7 +66,8 @@ class InputForm:
         if self.tensor:
             return np.column_stack(list(columns.values())).reshape(len(rows), *self.tensor[1:])
         series = {n: pd.Series(v, dtype=v.dtype, copy=False) for n, v in columns.items()}
-        return pd.DataFrame(series, copy=False)
+        frame = pd.DataFrame(series, copy=False)
+        return pa.Table.from_pandas(frame).to_pylist() if self.records else frame
 
 
 def codes(column: Column, levels: Sequence[Any]) -> NDArray[np.int32]:
@@ -71,7 +78,7 @@ def codes(column: Column, levels: Sequence[Any]) -> NDArray[np.int32]:
     """
     distinct, index = _encoded(column)
     places = pc.index_in(categories(distinct), categories(pa.array(levels))).fill_null(-1)
-    return np.append(places.to_numpy(), np.int32(-1))[index]  # type: ignore[no-any-return]
+    return np.append(places.to_numpy(), np.int32(-1))[index]
 
 
 def floats(column: Column) -> NDArray[np.float64]:
@@ -119,7 +126,7 @@ def _convert(column: Column, wanted: np.dtype[Any] | None) -> NDArray[Any]:
     values = column.to_numpy(zero_copy_only=False) if exact else floats(column)
     narrowed = values.astype(wanted or values.dtype)
     # A null, a fraction or an overflow is passed on as a float: rounding would hide the fault.
-    return narrowed if (narrowed == values).all() else values.astype(np.float64)  # type: ignore[no-any-return]
+    return narrowed if (narrowed == values).all() else values.astype(np.float64)
 
 
 def _own_kind(column: Column) -> str:

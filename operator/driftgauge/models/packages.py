@@ -15,7 +15,7 @@ def package_advice(folder: Path) -> str:
     """Return a clause that names the packages that differ, or nothing where none does."""
     listing = folder / "requirements.txt"
     lines = listing.read_text(errors="replace").splitlines() if listing.is_file() else []
-    differences = []
+    differences: list[str] = []
     for line in lines:
         with suppress(InvalidRequirement):  # Options, comments and paths name no version.
             wanted = Requirement(line)

@@ -25,8 +25,10 @@ def accepted_rows(rows: pa.Table, accepts: Callable[[pa.Table], bool]) -> NDArra
     pool = complete if len(complete) else np.arange(len(rows))
     tried = np.unique(pool[np.linspace(0, len(pool) - 1, _WORKING_ROW_TRIES).astype(int)])
     working = next((row for row in tried if accepts(rows.slice(row, 1))), None)
-    accepted = np.full(len(rows), working is not None)
-    for position, kind in enumerate(kinds if working is not None else []):
+    if working is None:
+        return np.zeros(len(rows), bool)
+    accepted = np.ones(len(rows), bool)
+    for position, kind in enumerate(kinds):
         _, examples, counts = np.unique(kind, return_index=True, return_counts=True)
         if len(examples) > 1:
             commonest_first = examples[np.argsort(-counts, kind="stable")]

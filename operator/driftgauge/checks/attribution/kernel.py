@@ -14,8 +14,9 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from driftgauge.checks.attribution.pool import Pool, widened
+from driftgauge.checks.attribution.pool import Pool
 from driftgauge.checks.attribution.sampling import Floats, Indices
+from driftgauge.models.outputs import joined, widened
 
 _ORDERS = 1021  # A prime, so that no stratum keeps meeting the same few orders.
 _ROUNDING_ERROR = 1e-12
@@ -32,12 +33,16 @@ def explain(
     features, draws = pool.values.shape[1], hands[0].size
     forward = np.argsort(np.random.default_rng(0).random((_ORDERS, features)), axis=1)
     orders = np.stack([forward, forward[:, ::-1]], axis=1).reshape(-1, features)
-    step = max(1, pool.call_rows // (draws * max(features, pool.outputs.shape[1])))
+    chains_in_a_call = max(1, pool.call_rows // max(features, pool.outputs.shape[1]))
+    step = max(1, chains_in_a_call // draws)
     for first in range(0, len(rows), step):
         run = slice(first, first + step)
         chains = (places[run, None] * draws + np.arange(draws)).ravel() % len(orders)
-        gains, cost = _walk(pool, np.repeat(rows[run], draws), hands[run].ravel(), orders[chains])
-        gains = gains.reshape(*hands[run].shape, features, -1)
+        pairs = np.stack([np.repeat(rows[run], draws), hands[run].ravel(), chains])
+        calls = np.split(pairs, range(chains_in_a_call, len(chains), chains_in_a_call), axis=1)
+        walks = [_walk(pool, own, others, orders[chain]) for own, others, chain in calls]
+        gains = joined([gain for gain, _ in walks]).reshape(*hands[run].shape, features, -1)
+        cost = np.concatenate([cost for _, cost in walks])
         yield np.einsum("rhs,rhsfo->rhfo", weights[run], gains), cost.reshape(-1, draws).sum(axis=1)
 
 

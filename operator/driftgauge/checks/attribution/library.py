@@ -6,9 +6,10 @@ from typing import Any
 
 import numpy as np
 
-from driftgauge.checks.attribution.pool import Pool, widened
+from driftgauge.checks.attribution.pool import Pool
 from driftgauge.checks.attribution.sampling import Floats, Indices
 from driftgauge.errors import needs_extra
+from driftgauge.models.outputs import joined
 
 _SPARE_COALITIONS = 32
 
@@ -54,8 +55,7 @@ def _against_hand(
         cost += len(mixed)
         sources = members[mixed.astype(np.intp)]
         calls = np.split(sources, range(pool.call_rows, len(sources), pool.call_rows))
-        outputs = [pool.ask(call.T)[:, :width] for call in calls]
-        return np.nan_to_num(widened(np.vstack(outputs), width))
+        return np.nan_to_num(joined([pool.ask(call.T) for call in calls])[:, :width])
 
     names = [str(feature) for feature in range(features)]
     background = DenseData(numbered[1:].astype(float), names, None, weights.copy())

@@ -9,6 +9,7 @@ import pyarrow.compute as pc
 from driftgauge.checks.attribution.sampling import Floats, Indices
 from driftgauge.data.values import categories, numbers
 from driftgauge.models.model import Model
+from driftgauge.models.outputs import joined
 
 CALL_CELLS = 2_000_000
 """The most values in one call of the model. Text is passed as codes, so a value is 8 bytes."""
@@ -31,7 +32,7 @@ class Pool:
             self.ask([every_row[first : first + self.call_rows]] * len(self._names))
             for first in range(0, len(every_row), self.call_rows)
         ]
-        self.outputs = np.vstack([widened(part, parts[-1].shape[1]) for part in parts])
+        self.outputs = joined(parts)
 
     def ask(self, sources: Iterable[Indices]) -> Floats:
         """Return the outputs for new rows, given for each column the rows that it comes from."""
@@ -41,13 +42,7 @@ class Pool:
     def answered(self, table: int) -> Indices:
         """Return the rows of one of the tables for which the model has an output."""
         rows = np.arange(self.starts[table], self.starts[table + 1])
-        return rows[np.isfinite(self.outputs[rows]).all(axis=1)]  # type: ignore[no-any-return]
-
-
-def widened(outputs: Floats, width: int) -> Floats:
-    """A model that gives only labels gains a column whenever it first names a class."""
-    missing = width - outputs.shape[1]
-    return np.pad(outputs, ((0, 0), (0, missing))) if missing else outputs
+        return rows[np.isfinite(self.outputs[rows]).all(axis=1)]
 
 
 def _stacked(parts: list[pa.ChunkedArray]) -> pa.Array:
