@@ -1,6 +1,6 @@
 """Accuracy and cost of the `outliers` check: `python -m benchmarks.outliers [PART...]`.
 
-The parts are `solubility`, `methods`, `clean` and `million`. Everything runs through a manifest.
+The parts are `solubility`, `methods`, `clean`, `bike` and `million`. All run through a manifest.
 """
 
 import resource
@@ -84,6 +84,17 @@ def clean():
     )
 
 
+def bike():
+    hours = pd.read_csv(PUBLIC_DATA / "bike/hour.csv")
+    hours["ts"] = pd.to_datetime(hours["dteday"]) + pd.to_timedelta(hours["hr"], unit="h")
+    hours = hours.drop(columns=["yr", "casual", "registered", "cnt"])
+    early = hours["ts"] < "2012"
+    for every in ("1w", "1d"):
+        results = check(hours[early], hours[~early], {"timestamp": "ts"}, every=every)
+        alerts = [f"{result.window.start:%m-%d}" for result in results if result.findings]
+        print(f"bike in 2012, every {every}: alerts on {', '.join(alerts)}")
+
+
 def million():
     random = np.random.default_rng(0)
     mixing = random.normal(size=(40, 40))
@@ -113,6 +124,6 @@ def million():
 
 
 if __name__ == "__main__":
-    for part in (solubility, methods, clean, million):
+    for part in (solubility, methods, clean, bike, million):
         if part.__name__ in sys.argv[1:] or not sys.argv[1:]:
             part()

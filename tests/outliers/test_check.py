@@ -112,6 +112,15 @@ def test_a_counter_is_left_out_and_a_row_is_named_by_its_time(outliers):
     assert result.details["rows"][0]["id"] == "2026-03-10T00:00:00Z"
 
 
+def test_days_that_always_differ_from_each_other_do_not_alert(outliers):
+    days = np.arange(60 * 50) // 50
+    rows = cloud(len(days), 0) * 0.05 + cloud(60, 1).to_numpy()[days]
+    rows["ts"] = pd.Timestamp("2026-03-01") + pd.to_timedelta(days, unit="D")
+    results = outliers(rows[days < 40], rows[days >= 40], {"timestamp": "ts"})
+    assert np.mean([result.value("ratio") for result in results]) > 0.5
+    assert {result.status for result in results} == {"ok"}
+
+
 @pytest.mark.parametrize("method", ["gaussian", "multivariate-gaussian"])
 def test_known_anomalies_set_the_threshold(outliers, method):
     reference, current = with_anomalies(1000, 0, 100), with_anomalies(1000, 1, 100)

@@ -160,7 +160,8 @@ class Reconstruction(Detector):
         variances, axes = principal_axes(self.points)
         needed = np.searchsorted(variances.cumsum(), _EXPLAINED_VARIANCE * variances.sum()) + 1
         # With every component kept, every point would be rebuilt exactly.
-        self._left_out = axes[:, min(needed, len(variances) - 1) :]
+        varying = np.count_nonzero(np.ptp(self.points, axis=0))
+        self._left_out = axes[:, min(needed, max(varying - 1, 0)) :]
 
     def score(self, points: Matrix) -> Scores:
         return np.asarray(np.linalg.norm((points - self._centre) @ self._left_out, axis=1))

@@ -60,6 +60,11 @@ class Domain(Plain):
         """Return whether each row is like the reference's."""
         return self.score(rows) <= self.threshold
 
+    def refitted(self, rows: pa.Table) -> "Domain":
+        """Return the domain of other rows, with the same scales and threshold."""
+        fields = {name: getattr(self, name) for name in Domain.model_fields}
+        return Domain(**fields | {"rows": rows.slice(0, FIT_ROWS).select(self.rows.column_names)})
+
     def lift(self, scores: Scores, breaches: Flags) -> Scores:
         """Raise the scores of rows with a breach above the threshold."""
         count = breaches.sum(axis=1)

@@ -21,6 +21,8 @@ Matrix = NDArray[np.float64]
 Flags = NDArray[np.bool_]
 
 _COMMON_CATEGORIES = 20
+# An id that happens to recur is not a category.
+_COMMON_ROWS, _COMMON_SHARE = 5, 0.002
 # A column in which more of the rows hold a category of their own keeps getting new ones.
 _CLOSED_SINGLETON_SHARE = 1e-4
 # Far enough to outrank any real value, and near enough that squares keep their precision.
@@ -86,10 +88,11 @@ class Category(Plain):
         tally = pa.Table.from_struct_array(pc.value_counts(categories(column)))
         tally = tally.sort_by([("counts", "descending"), ("values", "ascending")])
         counts = tally["counts"].to_numpy()
+        is_common = counts >= max(_COMMON_ROWS, _COMMON_SHARE * len(column))
         is_closed = (counts == 1).sum() <= _CLOSED_SINGLETON_SHARE * len(column)
         return cls(
             name=name,
-            common=tally["values"].filter(counts > 1)[:_COMMON_CATEGORIES].to_pylist(),
+            common=tally["values"].filter(is_common)[:_COMMON_CATEGORIES].to_pylist(),
             known=tally["values"].to_pylist() if is_closed else None,
             ever_missing=tally["values"].null_count > 0,
         )
@@ -105,7 +108,7 @@ class Category(Plain):
     def breaches(self, column: Column) -> Flags:
         values = categories(column)
         if self.known is None:
-            return np.asarray(values.is_null()) & (not self.ever_missing)
+            return np.asarray(np.logical_and(values.is_null(), not self.ever_missing))
         return ~np.asarray(pc.is_in(values, pa.array(self.known, pa.string())))
 
 

@@ -40,7 +40,7 @@ class Explainer:
         points, breaches = encoding.encode(rows), encoding.breaches(rows)
         explanations = []
         for at, near in enumerate(self._neighbors.nearest(points)):
-            squares = np.median((self._domain.points[near] - points[at]) ** 2, axis=0)
+            squares = (np.median(self._domain.points[near], axis=0) - points[at]) ** 2
             gaps = np.bincount(encoding.owners, squares)
             # A breach comes first. Beside it, a gap is worth naming only if it is large itself.
             gaps[breaches[at]] = gaps.max() + _BREACH_GAP

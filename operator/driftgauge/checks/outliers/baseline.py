@@ -2,12 +2,13 @@
 
 import numpy as np
 import pyarrow as pa
+from numpy.typing import NDArray
 
 from driftgauge.api.checks.outliers import OutliersSpec
 from driftgauge.checks.outliers.labelled import detection, known_anomalies
 from driftgauge.data.roles import Roles, require_columns
 from driftgauge.domain import Domain
-from driftgauge.domain.domain import calibrate
+from driftgauge.domain.domain import FEWEST_ROWS, calibrate
 from driftgauge.domain.encoding import Encoding, Flags
 from driftgauge.errors import InsufficientDataError
 from driftgauge.plain import Plain
@@ -17,6 +18,8 @@ from driftgauge.verdict.shares import stabilized
 from driftgauge.verdict.wording import listed
 
 CALIBRATION_ROWS = 50_000
+
+_FOLDS = 5
 
 
 class Baseline(Plain):
@@ -48,11 +51,13 @@ def learn(reference: Reference, roles: Roles, settings: OutliersSpec, floor: flo
     )
     outside = np.empty(len(rows), bool)
     outside[np.argsort(anomalous, kind="stable")] = scores > domain.threshold
+    period = reference.sample_periods[: len(rows)]
+    among_others = _outside_other_windows(domain, rows, period, anomalous, outside)
     return Baseline(
         domain=domain,
-        expected_ratio=outside.mean(),
+        expected_ratio=among_others.mean(),
         scored_rows=len(rows),
-        usual=_usual_share(outside, reference, floor),
+        usual=_usual_share(among_others, period, reference, floor),
         detection=detection(outside, anomalous) if anomalous.any() else {},
         notes=[f"Left out, for only growing with time: {listed(growing)}."] if growing else [],
     )
@@ -71,14 +76,32 @@ def _anomalous(rows: pa.Table, column: str | None) -> Flags:
     return anomalous
 
 
-def _usual_share(outside: Flags, reference: Reference, floor: float) -> rule.Usual:
-    period = reference.sample_periods[: len(outside)]
+def _outside_other_windows(
+    domain: Domain, rows: pa.Table, period: NDArray[np.intp], anomalous: Flags, outside: Flags
+) -> Flags:
+    """Judge each row again without the rows of its own window, as a new window's rows will be.
+
+    Rows of one day resemble each other, so leaving out single rows makes every day look familiar.
+    """
+    fold, outside = period % _FOLDS, outside.copy()
+    if period.max() < 2:
+        return outside
+    for held in (fold == index for index in np.unique(fold)):
+        others = ~held & ~anomalous
+        if others.sum() >= max(held.sum(), FEWEST_ROWS):
+            outside[held] = ~domain.refitted(rows.filter(others)).inside(rows.filter(held))
+    return outside
+
+
+def _usual_share(
+    outside: Flags, period: NDArray[np.intp], reference: Reference, floor: float
+) -> rule.Usual:
     rows, hits = (
         np.bincount(period[chosen], minlength=len(reference.periods))
         for chosen in (period >= 0, (period >= 0) & outside)
     )
-    values, variances = stabilized(hits, rows)
-    # Most small windows hold no outlier, which drags the mean down on this scale.
+    # Counts this small need Anscombe's offsets to keep their variance, and then re-centring.
+    values, variances = stabilized(hits + 3 / 8, np.where(rows, rows + 3 / 4, 0))
     values += stabilized(hits.sum(), rows.sum())[0] - np.nanmean(values)
     starts = [period.local_start for period in reference.periods]
     return rule.learn(values[:, None], variances[:, None], starts, floor)

@@ -12,7 +12,6 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 
-from driftgauge.api.base import duration
 from driftgauge.api.checks.outliers import OutliersSpec
 from driftgauge.api.reasons import Reason
 from driftgauge.api.result import Finding, measure
@@ -20,13 +19,11 @@ from driftgauge.checks.base import Check, Observed, Outcome
 from driftgauge.checks.listing import row_ids
 from driftgauge.checks.outliers.baseline import Baseline, learn
 from driftgauge.checks.outliers.details import Details, fit_points
-from driftgauge.checks.outliers.labelled import Fit, compare, detection, known_anomalies
+from driftgauge.checks.outliers.labelled import detection, known_anomalies
 from driftgauge.checks.outliers.screen import Screen
-from driftgauge.data.dataset import Span, position_of
-from driftgauge.data.labels import LabelledRows
+from driftgauge.checks.outliers.truth import Truth
+from driftgauge.data.dataset import Span
 from driftgauge.data.periods import hull
-from driftgauge.data.task import infer_task
-from driftgauge.data.values import Column, categories
 from driftgauge.domain import Domain
 from driftgauge.domain.encoding import Flags
 from driftgauge.verdict import rule
@@ -53,6 +50,10 @@ class OutliersCheck(Check[OutliersSpec, Baseline]):
 
     @classmethod
     def sample_columns(cls, settings: OutliersSpec) -> list[str]:
+        return cls.role_columns(settings)
+
+    @classmethod
+    def role_columns(cls, settings: OutliersSpec) -> list[str]:
         return [settings.anomaly_label] if settings.anomaly_label else []
 
     @property
@@ -68,9 +69,8 @@ class OutliersCheck(Check[OutliersSpec, Baseline]):
         details = Details(domain, ids, self.settings.top)
         screened = self._screen(domain, windows)
         samples = [window.sample.slice(0, SAMPLE_ROWS) for window in windows]
-        for window, sample, label in zip(
-            windows, samples, self._labels(windows, samples), strict=True
-        ):
+        fits = Truth(context).fits(windows, samples)
+        for window, sample, fit in zip(windows, samples, fits, strict=True):
             scores = domain.score(sample)
             outside = scores > domain.threshold
             outcome = Outcome(
@@ -83,7 +83,7 @@ class OutliersCheck(Check[OutliersSpec, Baseline]):
                 outcome.notes.append(
                     f"Measured on a sample of {len(sample):,} rows; the list draws on {source}."
                 )
-            if fit := self._fit(sample, label):
+            if fit:
                 outcome.measurements += fit.errors(outside)
                 outcome.details["fit"] = fit_points(fit, outside)
             self._add_detection(outcome, baseline, sample, outside)
@@ -101,35 +101,6 @@ class OutliersCheck(Check[OutliersSpec, Baseline]):
             [name for name in current.schema.names if name in wanted], hull(spans)
         )
         return Screen(domain).highest(batches, spans, self.settings.top + _SPARE_CANDIDATES)
-
-    def _labels(
-        self, windows: Sequence[Observed], samples: Sequence[pa.Table]
-    ) -> Sequence[Column | None]:
-        """Return each sample's labels. Late ones are joined in one go, once they are complete."""
-        context, roles = self.context, self.context.roles
-        if not (source := context.spec.data.labels):
-            return [s[roles.label] if roles.label in s.column_names else None for s in samples]
-        labelled = LabelledRows(context.current, context.spec, context.now)
-        joined = labelled.labels_of(pa.concat_tables(samples, promote_options="permissive"))
-        starts = np.cumsum([0, *map(len, samples)])
-        complete = position_of(context.now - duration(source.maturity))
-        return [
-            None
-            if context.current.timed and window.period.span.end > complete
-            else joined[starts[at] : starts[at + 1]]
-            for at, window in enumerate(windows)
-        ]
-
-    def _fit(self, sample: pa.Table, label: Column | None) -> Fit | None:
-        context = self.context
-        if label is None or context.roles.prediction not in sample.column_names:
-            return None
-        prediction = sample[context.roles.prediction]
-        if any(categories(column).null_count == len(column) for column in (prediction, label)):
-            return None
-        classes = context.model.classes if context.model else None
-        task = context.spec.task or infer_task(prediction, label, classes)
-        return compare(task, prediction, label, classes)
 
     def _add_detection(
         self, outcome: Outcome, baseline: Baseline, sample: pa.Table, outside: Flags

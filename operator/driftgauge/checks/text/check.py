@@ -52,7 +52,11 @@ class TextCheck(Check[TextSpec, Baseline]):
 
     @classmethod
     def sample_columns(cls, settings: TextSpec) -> list[str]:
-        return list(filter(None, [settings.column, settings.embedding.column]))
+        return [settings.column, *cls.role_columns(settings)]
+
+    @classmethod
+    def role_columns(cls, settings: TextSpec) -> list[str]:
+        return [settings.embedding.column] if settings.embedding.column else []
 
     @cached_property
     def _embed(self) -> Embedder:

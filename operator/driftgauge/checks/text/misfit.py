@@ -90,7 +90,7 @@ def _reconstruction_fits(vectors: Vectors) -> Vectors:
     from sklearn.utils.extmath import randomized_svd
 
     components = min(len(vectors) // _TEXTS_PER_COMPONENT, _MOST_COMPONENTS, vectors.shape[1] // 4)
-    fold = np.arange(len(vectors)) % _FOLDS
+    fold = np.arange(len(vectors)) % (_FOLDS if components else len(vectors))
     rebuilt = np.empty_like(vectors)
     for held in (fold == index for index in np.unique(fold)):
         rebuilt[held] = centre = vectors[~held].mean(axis=0)
