@@ -3,13 +3,12 @@
 from importlib import import_module
 from typing import Any
 
-from driftgauge.api.checks import CHECK_NAMES
 from driftgauge.api.monitor import MonitorSpec
 from driftgauge.checks.base import Check
 
 AnyCheck = Check[Any, Any]
 
-_BUDGET_SHARE = 1 / (len(CHECK_NAMES) + 1)
+_BUDGET_SHARE = 1 / 8
 
 
 def check_type(name: str) -> type[AnyCheck]:
@@ -23,8 +22,8 @@ def alpha_of(spec: MonitorSpec, name: str) -> float:
     Drift, which makes hundreds of tests where the others make a few, takes what is left.
     """
     others = len(spec.enabled_checks().keys() - {"drift"})
-    share = 1 - others * _BUDGET_SHARE if name == "drift" else _BUDGET_SHARE
-    return spec.alerts.false_alarm_rate * share
+    left = 1 - others * _BUDGET_SHARE if name == "drift" else 0
+    return spec.alerts.false_alarm_rate * max(left, _BUDGET_SHARE)
 
 
 def sample_rows(spec: MonitorSpec) -> int:
