@@ -30,6 +30,7 @@ SAVED = {
     "padded and quoted": 'age, price, city\n31, 1200.5, "Köln"\n45, -0.25, "New York"\n',
     "title": "Sales, March\n\n" + CLEAN,
     "title from a sheet": "Sales,,\nExported,2026-03-01,\n,,\n" + CLEAN,
+    "comments": "# made by, a, script\n# on Monday\n" + CLEAN,
     "separator line": "sep=;\n" + CLEAN.replace(",", ";"),
     "empty rows": CLEAN.replace("\n", "\n\n,,\n  \n"),
     "separator after each row": CLEAN.replace("\n", ",\n"),
@@ -199,6 +200,13 @@ def test_no_row_is_dropped_in_silence(tmp_path, tail, count, note):
     data = written(tmp_path, CLEAN + tail)
     assert len(rows(data)["age"]) == count
     assert note in data.notes()[0]
+
+
+@pytest.mark.parametrize(
+    "content", ["note\nhi, you\nhey, me\n", "x\n1,5\n2,5\n", "junk\n1,2,3\n4,5,6\n"]
+)
+def test_a_first_line_that_may_not_be_a_title_is_reported(tmp_path, content):
+    assert "1 line outside its table" in written(tmp_path, content).notes()[0]
 
 
 def test_numbers_with_units_are_reported(tmp_path):

@@ -1,3 +1,7 @@
+from functools import partial
+from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
+from threading import Thread
+
 import pandas as pd
 import pytest
 from pydantic import ValidationError
@@ -67,6 +71,17 @@ def test_globs_match_files_and_folders(tmp_path, put):
 
 def test_brackets_in_a_real_name_are_not_a_glob(put):
     assert rows(dataset(put("export [1]", x=[1]))) == {"x": [1]}
+
+
+def test_another_file_system_is_read_by_the_same_code(tmp_path, put):
+    name = put("a", x=[1, 2]).name
+    handler = partial(SimpleHTTPRequestHandler, directory=tmp_path)
+    with ThreadingHTTPServer(("127.0.0.1", 0), handler) as server:
+        Thread(target=server.serve_forever, args=[0.01], daemon=True).start()
+        try:
+            assert rows(dataset(f"http://127.0.0.1:{server.server_port}/{name}")) == {"x": [1, 2]}
+        finally:
+            server.shutdown()
 
 
 def test_links_are_followed(tmp_path, put):

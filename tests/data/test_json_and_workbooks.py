@@ -75,6 +75,7 @@ def test_lines_that_do_not_parse_are_counted(tmp_path):
     ("content", "message"),
     [
         ('[\n{"a": 1},\n{"a": oops}]', "not valid JSON at line 3"),
+        ("{}\n{}\n", "no rows"),
         ("[[1, 2], [3, 4]]", "one object for each row"),
         ('{"a": {"0": 1, "1": 2}, "b": {"0": 3, "1": 4}}', "one object for each row"),
         ('{"data": [{"a": 1}, {"a": 2}]}', "one object for each row"),

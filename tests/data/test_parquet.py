@@ -159,6 +159,16 @@ def test_pickled_pieces_add_up_to_the_whole(tmp_path, timestamp):
     assert len(data.pieces(span, rows=10)) == 1
 
 
+def test_the_notes_of_pieces_add_up(tmp_path):
+    write(tmp_path / "a.parquet", {"ts": ["2026-03-01", "soon", "later"]}, row_group_size=1)
+    whole, spread = dataset(tmp_path, "ts"), dataset(tmp_path, "ts")
+    pieces = spread.pieces(rows=1)
+    for data in (whole, *pieces):
+        table(data)
+    spread.gather(pieces)
+    assert spread.notes() == whole.notes() != []
+
+
 def test_the_fingerprint_of_a_stretch_outlives_later_files(tmp_path):
     stretch = between("2026-03-01", "2026-03-02")
     write(tmp_path / "a.parquet", {"ts": hours(24), "x": range(24)})

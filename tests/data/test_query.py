@@ -53,6 +53,12 @@ def test_a_query_can_build_the_timestamp_on_the_wall_clock(tmp_path):
     assert times(data) == ["2026-03-29 10:00"]
 
 
+def test_the_query_sees_a_timestamp_in_the_stated_format(tmp_path):
+    settings = {"query": f"from source where {IN_WINDOW}", "format": {"dateFormat": "%d/%m/%Y"}}
+    data = written(tmp_path, "ts,n\n03/04/2026,1\n04/03/2026,2\n", timestamp="ts", **settings)
+    assert rows(data, between("2026-04-01", "2026-05-01"))["n"] == [1]
+
+
 def test_the_source_can_be_joined_to_itself(log):
     query = "select a.cpu, {'cpu': b.cpu} as next from source a join source b on b.cpu = a.cpu + 3"
     assert rows(dataset(log, query=query)) == {"cpu": [1], "next.cpu": [4]}

@@ -77,6 +77,11 @@ def test_an_unsettled_order_names_both_readings_and_the_setting(tmp_path):
     assert times(stamped(tmp_path, ["03/04/2026"], dateFormat="%d/%m/%Y")) == ["2026-04-03 00:00"]
 
 
+def test_a_format_for_the_date_alone_keeps_the_time_of_day(tmp_path):
+    data = stamped(tmp_path, ["03.04.2026 9:30 PM", "04.04.2026"], dateFormat="%d.%m.%Y")
+    assert times(data) == ["2026-04-03 21:30", "2026-04-04 00:00"]
+
+
 def test_both_orders_in_one_column_are_an_error(tmp_path):
     with pytest.raises(DataError, match="some with the month first"):
         times(stamped(tmp_path, ["13/04/2026", "04/13/2026"]))

@@ -6,15 +6,14 @@ from contextlib import contextmanager
 from pathlib import Path
 from queue import Empty, SimpleQueue
 from threading import Thread
-from typing import TYPE_CHECKING, Any
+from typing import Any
+
+from sqlalchemy import Connection, Engine, NullPool, create_engine, exc, func, make_url, select
 
 from driftgauge.api.base import duration
 from driftgauge.api.environment import expand
 from driftgauge.data.reading import Reading
 from driftgauge.errors import needs_extra
-
-if TYPE_CHECKING:
-    from sqlalchemy import Connection, Engine
 
 CONNECT_SECONDS = 10
 _DEFAULT_TIMEOUT = "60s"
@@ -68,9 +67,7 @@ class Database:
             while deliver((names, rows)) and (rows := result.fetchmany(at_once)):
                 pass
 
-    def _prepare(self, connection: "Connection") -> None:
-        from sqlalchemy import func, select
-
+    def _prepare(self, connection: Connection) -> None:
         if self.dialect == "postgresql":
             settings = {
                 "transaction_read_only": "on",
@@ -82,15 +79,12 @@ class Database:
         elif self.dialect == "sqlite":
             connection.exec_driver_sql("pragma query_only = on")
 
-    def _create_engine(self) -> "Engine":
+    def _create_engine(self) -> Engine:
         address = re.sub(
             r"^postgres(ql)?:", "postgresql+psycopg:", expand(self._reading.source.uri)
         )
-        is_postgres = address.startswith("postgresql+psycopg:")
-        with needs_extra("postgres" if is_postgres else "sql", "Reading a database"):
-            from sqlalchemy import NullPool, create_engine, exc, make_url
-
-            if is_postgres:
+        if address.startswith("postgresql+psycopg:"):
+            with needs_extra("postgres", "Reading PostgreSQL"):
                 import psycopg  # noqa: F401
         try:
             url = make_url(address)
@@ -116,8 +110,6 @@ class Database:
 
     @contextmanager
     def _errors(self) -> Iterator[None]:
-        from sqlalchemy.exc import SQLAlchemyError
-
         try:
             yield
         except Empty:
@@ -125,5 +117,5 @@ class Database:
                 f"the database timed out after {self._timeout}; check that it is up, or raise the "
                 "source's timeout"
             ) from None
-        except (SQLAlchemyError, self._engine.dialect.loaded_dbapi.Error) as error:
+        except (exc.SQLAlchemyError, self._engine.dialect.loaded_dbapi.Error) as error:
             raise self._reading.error(getattr(error, "orig", None) or error) from None

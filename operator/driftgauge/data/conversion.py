@@ -12,18 +12,31 @@ from driftgauge.data.numerals import is_missing, read_numerals
 from driftgauge.data.values import Column, categories, is_numeric
 
 
-def convert(column: Column, kind: pa.DataType, decimal: str) -> Column:
-    """Return `column` as `kind`, which is a `kinds.simple` type and not a time."""
+def decoded(column: Column) -> Column:
+    """Return `column` with every kind of text as strings, and durations as seconds."""
     if types.is_dictionary(column.type):
         column = column.cast(column.type.value_type)
+    if types.is_duration(column.type):
+        microseconds = column.cast(pa.duration("us"), safe=False).cast(pa.int64())
+        return pc.divide(microseconds.cast(pa.float64(), safe=False), 1e6)
+    if simple(column.type) != pa.string():
+        return column
+    if isinstance(column.type, pa.BaseExtensionType) or "binary" in str(column.type):
+        return pa.array(map(_spelled, column.to_pylist()), pa.string())
+    return column.cast(pa.string())
+
+
+def convert(column: Column, kind: pa.DataType, decimal: str) -> Column:
+    """Return `column` as `kind`, which is a `kinds.simple` type and not a time."""
+    column = decoded(column)
     if column.type == kind:
         return column
     if types.is_null(kind) or types.is_nested(kind) != types.is_nested(column.type):
         return pa.nulls(len(column), kind)
     if kind == pa.string():
-        return _as_text(column)
-    if simple(column.type) == pa.string():
-        return read_numerals(_as_text(column), kind, decimal)
+        return categories(column)
+    if column.type == pa.string():
+        return read_numerals(column, kind, decimal)
     return _cast(column, kind)
 
 
@@ -39,11 +52,10 @@ def column_of(values: Sequence[Any], spell: Callable[[Any], str] = str) -> pa.Ar
 
 def without(column: Column, null_values: Sequence[str]) -> Column:
     """Return `column` with null in place of the texts `null_values`."""
-    if simple(column.type) != pa.string():
+    if not null_values or column.type != pa.string():
         return column
-    texts = convert(column, pa.string(), ".")
-    named = pc.is_in(pc.utf8_trim_whitespace(texts), pa.array(null_values, pa.string()))
-    return pc.if_else(named, None, texts)
+    named = pc.is_in(pc.utf8_trim_whitespace(column), pa.array(null_values, pa.string()))
+    return pc.if_else(named, None, column)
 
 
 def lost_values(before: Column, after: Column) -> Column:
@@ -51,26 +63,21 @@ def lost_values(before: Column, after: Column) -> Column:
     if after.null_count == before.null_count:
         return pa.nulls(0)
     lost = before.filter(pc.and_(after.is_null(), pc.invert(before.is_null(nan_is_null=True))))
-    if simple(lost.type) != pa.string():
+    if lost.type != pa.string():
         return lost
-    return lost.filter(pc.invert(is_missing(_as_text(lost))))
+    return lost.filter(pc.invert(is_missing(lost)))
 
 
-def _as_text(column: Column) -> Column:
-    if isinstance(column.type, pa.BaseExtensionType) or "binary" in str(column.type):
-        values = column.to_pylist()
-        try:
-            texts = [v.decode() if isinstance(v, bytes) else v and str(v) for v in values]
-        except UnicodeDecodeError:
-            texts = [value and value.hex() for value in values]
-        return pa.array(texts, pa.string())
-    return categories(column)
+def _spelled(value: Any) -> str | None:
+    """Bytes that are not UTF-8 are escaped, so that distinct values stay distinct."""
+    if isinstance(value, bytes):
+        return value.decode(errors="backslashreplace")
+    return None if value is None else str(value)
 
 
 def _cast(column: Column, kind: pa.DataType) -> Column:
-    if types.is_duration(column.type):
-        microseconds = column.cast(pa.duration("us"), safe=False).cast(pa.int64())
-        column = pc.divide(microseconds.cast(pa.float64(), safe=False), 1e6)
+    if column.type == pa.uint64() and kind == pa.int64():
+        column = pc.if_else(pc.less(column, pa.scalar(2**63, column.type)), column, None)
     elif types.is_decimal(column.type) and types.is_floating(kind):
         # Arrow's own cast can land one step away from the nearest float.
         column = column.cast(pa.string())

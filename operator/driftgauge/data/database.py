@@ -7,6 +7,9 @@ from decimal import Context, Decimal
 from typing import Any
 
 import pyarrow as pa
+import pyarrow.compute as pc
+from pandas.util import hash_pandas_object
+from sqlalchemy import column, func, literal_column, or_, select, text
 
 from driftgauge.data.connection import Database
 from driftgauge.data.conversion import column_of
@@ -24,6 +27,8 @@ _ROWS_DIVISOR = 16
 
 
 class DatabaseDataset(TableDataset):
+    declares_types = True
+
     def __init__(self, reading: Reading, query: str) -> None:
         self.reading = reading
         self._query = query
@@ -41,8 +46,6 @@ class DatabaseDataset(TableDataset):
         super().__init__(reading, common_schema(schemas, reading.text))
 
     def extent(self) -> Extent | None:
-        from sqlalchemy import func
-
         if self.timed and isinstance(self._first_stamp, date):
             name, stamp = self.reading.timestamp or "", self._stamp_column()
             statement = self._select([func.min(stamp), func.max(stamp)], EVERYTHING)
@@ -53,23 +56,18 @@ class DatabaseDataset(TableDataset):
 
     def fingerprint(self, span: Span = EVERYTHING) -> str:
         """A database has no version to ask for, so this reads the rows, in whatever order."""
-        import pyarrow.compute as pc
-        from pandas.util import hash_pandas_object
-
         total = rows = 0
         for batch in self.batches(self.schema.names, span):
             at = batch[POSITION]
             batch = batch.filter(pc.and_(pc.greater_equal(at, span.start), pc.less(at, span.end)))
-            texts = pa.table([_hashable(column) for column in batch.columns], batch.column_names)
+            texts = pa.table([_hashable(values) for values in batch.columns], batch.column_names)
             hashes = hash_pandas_object(texts.drop([POSITION]).to_pandas(), index=False)
             total, rows = (total + int(hashes.to_numpy().sum())) % 2**64, rows + batch.num_rows
         return self.reading.digest([str(self.schema), rows, total])
 
     def _raw(self, columns: Sequence[str], span: Span) -> Iterator[pa.Table]:
-        from sqlalchemy import literal_column
-
         wanted = [name for name, flat in self._outputs.items() if set(flat) & set(columns)]
-        statement = self._select([*map(_column, wanted)] or [literal_column("1")], span)
+        statement = self._select([*map(column, wanted)] or [literal_column("1")], span)
         if span != EVERYTHING and (window := self._window(span)) is not None:
             statement = statement.where(window | self._stamp_column().is_(None))
         at_once = batch_rows(len(columns)) // _ROWS_DIVISOR + 1
@@ -79,8 +77,6 @@ class DatabaseDataset(TableDataset):
 
     def _sample(self) -> dict[str, Sequence[Any]]:
         """Return some values of each column. Drivers agree on values, but not on type codes."""
-        from sqlalchemy import literal_column
-
         everything: list[Any] = [literal_column("*")]
         span = self.reading.within
         names, rows = self._all(self._select(everything, span).limit(_SAMPLE_ROWS))
@@ -93,7 +89,7 @@ class DatabaseDataset(TableDataset):
         for index, name in enumerate(names):
             sample[name] = [row[index] for row in rows]
             if len(rows) == _SAMPLE_ROWS and all(value is None for value in sample[name]):
-                filled = self._select([_column(name)], span).where(_column(name).is_not(None))
+                filled = self._select([column(name)], span).where(column(name).is_not(None))
                 sample[name] = [row[0] for row in self._all(filled.limit(_SAMPLE_ROWS))[1]]
         return sample
 
@@ -120,19 +116,15 @@ class DatabaseDataset(TableDataset):
         return parts[0][0], [row for _, rows in parts for row in rows]
 
     def _select(self, columns: Sequence[Any], span: Span) -> Any:
-        from sqlalchemy import select
-
         query = _bound_query(self._query, span, self.reading, self._database.dialect)
         return select(*columns).select_from(query.columns().subquery("source"))
 
     def _stamp_column(self) -> Any:
         stamp = [self.reading.timestamp]
-        return _column(next(name for name, flat in self._outputs.items() if flat == stamp))
+        return column(next(name for name, flat in self._outputs.items() if flat == stamp))
 
     def _window(self, span: Span) -> Any:
         """Return a condition that holds for all rows in `span`, where the stamps allow one."""
-        from sqlalchemy import or_
-
         example, zone = self._first_stamp, self.reading.zone
         if example is None or self.reading.source.format.date_format:
             return None
@@ -149,7 +141,11 @@ class DatabaseDataset(TableDataset):
             return stamp.between(*days)
         if isinstance(example, str) and re.match(r"\d{4}-\d\d-\d\d", example):
             return stamp.between(str(days[0]), str(days[1] + _DAY))
-        if isinstance(example, int | float) and example >= 10**9 and not 1.9e13 < example < 2.3e13:
+        if (
+            isinstance(example, int | float | Decimal)
+            and example >= 10**9
+            and not 1.9e13 < example < 2.3e13
+        ):
             at = position_of(start), position_of(end)
             return or_(*(stamp.between(at[0] / s - 1, at[1] / s + 1) for _, s in EPOCH_UNITS))
         return None
@@ -166,8 +162,6 @@ def first_rows(reading: Reading, query: str, count: int) -> pa.Table:
 
 def _bound_query(query: str, span: Span, reading: Reading, dialect: str) -> Any:
     """Return `query` with its bounds. Only PostgreSQL compares an instant with any time."""
-    from sqlalchemy import text
-
     values: dict[str, Any] = bounds(query, span)
     if dialect != "postgresql":
         values = {k: at.astimezone(reading.zone).replace(tzinfo=None) for k, at in values.items()}
@@ -175,12 +169,6 @@ def _bound_query(query: str, span: Span, reading: Reading, dialect: str) -> Any:
         values = {name: str(at) for name, at in values.items()}
     escaped = rewritten(query, "(:{})", lambda token: token.replace(":", "\\:"))
     return text(escaped).bindparams(**values)
-
-
-def _column(name: str) -> Any:
-    from sqlalchemy import column
-
-    return column(name)
 
 
 def _array(values: Sequence[Any], *, exact: bool) -> pa.Array:
@@ -193,8 +181,8 @@ def _array(values: Sequence[Any], *, exact: bool) -> pa.Array:
     return column_of(values)
 
 
-def _hashable(column: pa.ChunkedArray) -> Any:
+def _hashable(values: pa.ChunkedArray) -> Any:
     """pandas would turn integers into floats in just those batches that have a null."""
-    if pa.types.is_nested(column.type):
-        return pa.array([repr(value) for value in column.to_pylist()], pa.string())
-    return column if column.type == pa.float64() else column.cast(pa.string())
+    if pa.types.is_nested(values.type):
+        return pa.array([repr(value) for value in values.to_pylist()], pa.string())
+    return values if values.type == pa.float64() else values.cast(pa.string())

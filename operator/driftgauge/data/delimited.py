@@ -21,6 +21,7 @@ from driftgauge.data.table import batch_rows, counted
 _DELIMITERS = "\t;|,"
 _SAMPLE_CHARACTERS = 2**21
 _BLOCK_BYTES = 2**22
+_BLOCK_BYTES_A_COLUMN = 2**16
 _TOTAL = r"(?i)^\s*((grand |sub)?totals?|sum):?\s*$"
 
 
@@ -58,23 +59,23 @@ def cell_tables(rows: Iterable[Sequence[str]], width: int) -> Iterator[pa.Table]
 def tidied(tables: Iterable[pa.Table], layout: Layout, parsing: Parsing) -> Iterator[pa.Table]:
     """Name the columns, and drop what a sheet holds beside its data: empty rows and a total."""
     if layout.skipped:
-        parsing.remark(f"has no header, and {counted(layout.skipped, 'line')} above its rows")
-    last = pa.table([pa.nulls(0, pa.string())] * len(layout.names), layout.names)
+        parsing.remark(f"starts with {counted(layout.skipped, 'line')} outside its table, left out")
+    last = None
     for table in tables:
         table = _without_empty_rows(table)
         if table.num_rows:
-            yield _named(last, layout)
+            yield from [_named(last, layout)] if last else []
             last = table
+    last = last or pa.table([pa.nulls(0, pa.string())] * len(layout.names), layout.names)
     yield _named(_without_total(last, parsing), layout)
 
 
 def _named(table: pa.Table, layout: Layout) -> pa.Table:
-    table = untyped(table.rename_columns(layout.names))
     has_values = [cells.null_count < len(cells) for cells in table.columns]
     kept = [i for i, name in enumerate(layout.names) if name.strip() or has_values[i] or i == 0]
     # A column's place is its only name, so one that is kept must be named before others go.
     names = [name if name.strip() or not i else f"column{i}" for i, name in enumerate(layout.names)]
-    return table.rename_columns(names).select(kept)
+    return untyped(table.rename_columns(names).select(kept))
 
 
 def _without_empty_rows(table: pa.Table) -> pa.Table:
@@ -129,8 +130,9 @@ def _likeliest(lines: list[str], parsing: Parsing) -> str:
     # Only quotes let a comma be both the decimal mark and the delimiter.
     is_decimal = parsing.reading.source.format.decimal == "," and not any('"' in x for x in lines)
     marks = _DELIMITERS.removesuffix(",") if is_decimal else _DELIMITERS
-    best = max(marks, key=fit)
-    return best if fit(best)[0] else marks[-1]
+    fits = {mark: fit(mark) for mark in marks if any(mark in line for line in lines)}
+    best = max(fits, key=fits.__getitem__, default=None)
+    return best if best and fits[best][0] else marks[-1]
 
 
 def _reader(lines: Iterable[str], delimiter: str) -> Any:
@@ -144,13 +146,14 @@ def _read_plain(dialect: _Dialect, parsing: Parsing) -> Iterator[pa.Table]:
         return "skip"
 
     names = [str(index) for index in range(len(dialect.layout.names))]
+    block = min(max(_BLOCK_BYTES, _BLOCK_BYTES_A_COLUMN * len(names)), 32 * _BLOCK_BYTES)
     with parsing.text() as text:
         for _ in range(dialect.lines):
             text.readline()
         try:
             reader = pa.csv.open_csv(
                 _Utf8(text),
-                pa.csv.ReadOptions(column_names=names, block_size=_BLOCK_BYTES, use_threads=False),
+                pa.csv.ReadOptions(column_names=names, block_size=block, use_threads=False),
                 pa.csv.ParseOptions(
                     delimiter=dialect.delimiter, newlines_in_values=True, invalid_row_handler=skip
                 ),

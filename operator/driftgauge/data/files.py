@@ -5,8 +5,11 @@ import re
 from collections.abc import Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager
 from dataclasses import dataclass
+from functools import cached_property
+from os.path import realpath
 from pathlib import PurePosixPath
 from typing import IO, Any, Self
+from uuid import uuid4
 
 import pyarrow as pa
 
@@ -25,8 +28,10 @@ _KINDS = {
 }
 _SIGNATURES = {b"PAR1": "parquet", b"PK\x03\x04": "xlsx", b"{": "json", b"[": "json"}
 _COMPRESSIONS = {".gz": "gzip", ".bz2": "bz2", ".xz": "xz", ".zst": "zstd", ".zip": "zip"}
-_NOT_DATA = re.compile(r"(?i)^(\.|_[^=]*$|~\$|readme|license)|(\.(crc|md|tmp|inprogress)|\$)$")
-_VERSION_FIELDS = ("size", "mtime", "created", "ETag", "etag", "LastModified", "last_modified")
+_NOT_DATA = re.compile(
+    r"(?i)^(\.|_[^=]*$|~\$|(readme|license)(\.txt)?$)|(\.(crc|md|tmp|inprogress)|_\$folder\$)$"
+)
+_VERSION_FIELDS = ("mtime", "created", "ETag", "etag", "LastModified", "Last-Modified")
 _BLOCK_BYTES = 8 * 2**20
 
 
@@ -35,7 +40,6 @@ class File:
     path: str
     label: str
     """The path below the source's folder. It is empty where the source is this file."""
-    size: int | None
     version: str
     span: Span
     """The time that `partition` says it covers."""
@@ -78,6 +82,14 @@ class Files:
         self.typical = self._of_kind(found)
         """The files that give the source its columns."""
 
+    def __getstate__(self) -> dict[str, Any]:
+        """A file system's options may hold credentials, so another process opens its own."""
+        return {name: value for name, value in vars(self).items() if name != "filesystem"}
+
+    @cached_property
+    def filesystem(self) -> Any:
+        return open_filesystem(self.reading.source.uri)[0]
+
     def covering(self, span: Span) -> list[File]:
         """Return the files that may hold rows of the time `span`, in order."""
         return self._of_kind(self._list(span))
@@ -100,8 +112,7 @@ class Files:
     def open(self, file: File) -> Iterator[IO[bytes]]:
         """Open a file to read it from start to end, decompressed."""
         compression = _COMPRESSIONS.get(file.suffixes[-1]) if file.suffixes else None
-        filesystem, _ = open_filesystem(self.reading.source.uri)
-        with self.errors(file), filesystem.open(file.path, block_size=_BLOCK_BYTES) as stream:
+        with self.errors(file), self.filesystem.open(file.path, block_size=_BLOCK_BYTES) as stream:
             if compression is None:
                 yield stream
                 return
@@ -155,7 +166,11 @@ class Files:
         filesystem, path = open_filesystem(self.reading.source.uri)
         base = path = path.rstrip("/")
         try:
-            roots = [{**filesystem.info(path), "name": path}]
+            # Asking after a folder as an object can be denied where listing it is allowed.
+            is_folder = self.reading.source.uri.endswith("/") and not re.search(r"[*?[]", path)
+            roots = [
+                {**({"type": "directory"} if is_folder else filesystem.info(path)), "name": path}
+            ]
         except FileNotFoundError:
             if not re.search(r"[*?[]", path):
                 raise
@@ -169,8 +184,7 @@ class Files:
                     raise self.reading.error("the file is empty; export it again")
                 if entry.get("size") != 0 and label not in seen:
                     seen.add(label)
-                    version = str([entry.get(key) for key in _VERSION_FIELDS])
-                    yield File(entry["name"], label, entry.get("size"), version, self._span(label))
+                    yield File(entry["name"], label, _version(entry), self._span(label))
 
     def _walk(self, filesystem: Any, entry: Any, base: str, span: Span) -> Iterator[Any]:
         label = entry["name"][len(base) :].strip("/")
@@ -184,8 +198,6 @@ class Files:
             self._passed_over.append(covered)
             return
         if entry.get("islink"):
-            from os.path import realpath
-
             entry = {**filesystem.info(realpath(entry["name"])), "name": entry["name"]}
         if entry["type"] != "directory":
             yield entry
@@ -232,6 +244,12 @@ class Files:
                 f"{self.kind}, such as {strangers[0]}."
             )
         return [file for file in files if file.kind == self.kind]
+
+
+def _version(entry: dict[str, Any]) -> str:
+    """A file whose store tells neither its age nor its hash counts as new each time."""
+    stamps = [entry[key] for key in _VERSION_FIELDS if entry.get(key)]
+    return str([entry.get("size"), *stamps] if stamps else uuid4())
 
 
 def _in_natural_order(file: File) -> list[str | int]:

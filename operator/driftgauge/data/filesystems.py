@@ -1,6 +1,8 @@
 """Open any fsspec file system with bounded waits, and explain its failures in one sentence."""
 
 import errno
+import os
+import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
@@ -48,6 +50,8 @@ def _options(protocol: str | None) -> dict[str, Any]:
     if protocol in ("s3", "s3a"):
         with needs_extra("s3", "Using S3"):
             import s3fs  # noqa: F401
+        if not re.match(r"https?://\S+$|$", os.environ.get("AWS_ENDPOINT_URL", "")):
+            raise ValueError("AWS_ENDPOINT_URL must start with http:// or https://")
         return {
             "use_listings_cache": False,
             "config_kwargs": {

@@ -12,6 +12,7 @@ Row = Sequence[str]
 
 SAMPLE_ROWS = 200
 _MOST_TITLES = 50
+_MOST_DETAILS = 10
 _VALUE = re.compile(r"(?i)[-+(\N{MINUS SIGN}$€£¥.]*\d[-+\d\s.,:/%)etz]*|true|false")
 
 
@@ -22,7 +23,7 @@ class Layout:
     start: int
     """The index of the first row after the header."""
     skipped: int = 0
-    """Lines above a table with no header, which may be data that is damaged."""
+    """Lines above the table that are left out, though they are not evidently a title."""
 
 
 def find_layout(rows: Sequence[Row], header: bool | None, known: Collection[str]) -> Layout:
@@ -44,7 +45,9 @@ def find_layout(rows: Sequence[Row], header: bool | None, known: Collection[str]
         names = [f"column{index}" for index in range(width)]
         return Layout(names, start, sum(index < start for index in filled))
     body = [row for index, row in filled.items() if index > at]
-    return Layout(_fitted(list(filled[at]), body), at + 1)
+    # Two columns of text under one cell may really be one column of text with commas in it.
+    is_doubtful = width == 2 and len(filled.get(at - 1, ())) == 1 and all(map(_is_wordy, body))
+    return Layout(_fitted(list(filled[at]), body), at + 1, at if is_doubtful else 0)
 
 
 def usual_width(rows: Sequence[Row]) -> int:
@@ -59,13 +62,18 @@ def _header_index(
     top = list(rows)[:_MOST_TITLES]
     expected = {folded(name) for name in known}
     wide = [i for i in top if 2 * len(rows[i]) > width]
-    matches = {i: len(expected.intersection(map(folded, rows[i]))) for i in wide}
-    first_data = _first_data(rows, width)
-    if any(matches.values()):
-        return max(wide, key=lambda i: (matches[i], _distinct(rows[i]), _is_wordy(rows[i])))
+    # The header is at or near the first row that names a known column.
+    first = next((i for i in wide if not expected.isdisjoint(map(folded, rows[i]))), None)
+    if first is not None:
+        near = [i for i in wide if i >= first][:_MOST_DETAILS]
+        matches = {i: len(expected.intersection(map(folded, rows[i]))) for i in near}
+        return max(near, key=lambda i: (matches[i], _distinct(rows[i]), _is_wordy(rows[i])))
+    typical = sorted(map(_filled, rows.values()))[len(rows) // 2]
+    first_data = _first_data(rows, width, typical)
     # With nothing but text, data looks like a header, and the first full row is taken for one.
     above = [i for i in wide if first_data is None or i < first_data]
-    above = [i for i in above if 2 * (_filled(rows[i]) + (not rows[i][0])) > _typical(rows)]
+    above = [i for i in above if 2 * (_filled(rows[i]) + (not rows[i][0])) > typical]
+    above = [i for i in above if not rows[i][0].startswith("# ")] or above
     if first_data is not None:
         last_block = [i for i in above if all(j in rows for j in range(i, above[-1]))]
         above = last_block or above
@@ -75,7 +83,7 @@ def _header_index(
     return first if header or _counts_up(rows[first]) else None
 
 
-def _first_data(rows: dict[int, Row], width: int) -> int | None:
+def _first_data(rows: dict[int, Row], width: int, typical: int) -> int | None:
     """Return the first row that has values, and no words, in the columns that hold values."""
     full = {index: row for index, row in rows.items() if len(row) == width}
     body = list(full.values())[len(full) // 2 :]
@@ -84,7 +92,6 @@ def _first_data(rows: dict[int, Row], width: int) -> int | None:
         for column in range(width)
         if sum(map(_is_value, cells := [row[column] for row in body])) > sum(map(_is_word, cells))
     ]
-    typical = _typical(rows)
     for index, row in full.items():
         cells = [row[column] for column in valued]
         is_data = any(map(_is_value, cells)) and not any(map(_is_word, cells))
@@ -102,10 +109,6 @@ def _fitted(names: list[str], body: list[Row]) -> list[str]:
     return names[:width] if not _filled(names[width:]) else names
 
 
-def _typical(rows: dict[int, Row]) -> int:
-    return sorted(map(_filled, rows.values()))[len(rows) // 2]
-
-
 def _counts_up(row: Row) -> bool:
     """pandas names the columns of an array 0, 1, 2 and so on."""
     cells = list(row[1:] if row[0] == "" else row)
@@ -113,7 +116,7 @@ def _counts_up(row: Row) -> bool:
 
 
 def _filled(row: Row) -> int:
-    return sum(bool(cell.strip()) for cell in row)
+    return sum(map(bool, map(str.strip, row)))
 
 
 def _distinct(row: Row) -> int:

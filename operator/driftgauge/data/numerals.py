@@ -31,6 +31,25 @@ def is_missing(cells: Column) -> Column:
     return pc.is_in(pc.utf8_lower(pc.utf8_trim_whitespace(cells)), pa.array(MISSING))
 
 
+def quick_numbers(cells: Column, kind: pa.DataType, decimal: str) -> Column | None:
+    """Like `quick_cast`, but also past padding, `MISSING` and a decimal comma."""
+
+    def cast(texts: Column) -> Column | None:
+        if decimal == "," and kind == pa.float64():
+            if pc.any(pc.match_substring(texts, ".")).as_py():
+                return None
+            texts = pc.replace_substring(texts, ",", ".")
+        return quick_cast(texts, kind)
+
+    def tidy(texts: Column) -> Column:
+        return pc.if_else(is_missing(texts), None, pc.utf8_trim_whitespace(texts))
+
+    read = cast(cells)
+    if read is None and cast(tidy(cells.slice(0, 64))) is not None:
+        return cast(tidy(cells))
+    return read
+
+
 def plain_numerals(cells: Column, decimal: str) -> Column:
     """Rewrite each number as a program would, and give null for all else.
 
@@ -69,7 +88,7 @@ def read_numerals(cells: Column, kind: pa.DataType, decimal: str) -> Column:
     if pa.types.is_boolean(kind):
         words = pc.utf8_lower(pc.utf8_trim_whitespace(cells))
         return pc.index_in(words, pa.array(["false", "true"])).cast(kind)
-    read = quick_cast(cells, kind) if decimal == "." or kind == pa.int64() else None
+    read = quick_numbers(cells, kind, decimal)
     if read is None:
         distinct = pc.unique(cells)
         numerals = plain_numerals(distinct, decimal)

@@ -5,6 +5,7 @@ beyond the batch that it is filling.
 """
 
 import copy
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager
@@ -16,9 +17,8 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
-from driftgauge.data.dataset import EVERYTHING, Extent, Span
+from driftgauge.data.dataset import EVERYTHING, Dataset, Extent, Span
 from driftgauge.data.files import File, Files
-from driftgauge.data.filesystems import open_filesystem
 from driftgauge.data.kinds import INSTANT, common_schema, is_moment
 from driftgauge.data.reading import Speller, flattened
 from driftgauge.data.survey import Survey, untyped
@@ -53,6 +53,8 @@ class _Footer:
 
 
 class ParquetDataset(TableDataset):
+    declares_types = True
+
     def __init__(self, files: Files) -> None:
         reading = self.reading = files.reading
         self._files = files
@@ -89,6 +91,16 @@ class ParquetDataset(TableDataset):
             runs[-1][1].append(group)
         return [self._piece(at.start, run) for at, run in runs if self.timed or at.overlaps(span)]
 
+    def gather(self, pieces: Sequence[Dataset]) -> None:
+        """Take over what `pieces`, back from their scans and in order, could not read."""
+        unread: dict[str, tuple[int, str]] = {}
+        for piece in pieces:
+            assert isinstance(piece, ParquetDataset)
+            for name, (count, example) in piece._unread.items():
+                so_far, first = unread.get(name, (0, example))
+                unread[name] = (so_far + count, first)
+        self._keep(unread)
+
     def extent(self) -> Extent | None:
         if not self.timed:
             rows = sum(group.rows for group in self._groups(EVERYTHING))
@@ -121,7 +133,7 @@ class ParquetDataset(TableDataset):
     def _named(table: pa.Table, written: dict[str, str], schema: pa.Schema) -> pa.Table:
         columns = {}
         for header, name in written.items():
-            column = table.column(table.schema.get_all_field_indices(header)[0])
+            column = table[header]
             is_instant = schema.field(name).type == INSTANT
             columns[name] = column.cast(INSTANT) if is_instant else column
         return pa.table(columns)
@@ -160,7 +172,12 @@ class ParquetDataset(TableDataset):
         # Spark and Hive write instants in this old type, which has no place to say so.
         in_utc = {leaf.path for leaf in leaves if leaf.physical_type == "INT96"}
         fields = _flat_fields(schema)
-        names = self._speller.spell([field.name for field in fields])
+        header = [field.name for field in fields]
+        if twice := [name for name, count in Counter(header).items() if count > 1]:
+            raise self.reading.error(
+                f"it has two columns named {twice[0]!r}; rename one", file.label
+            )
+        names = self._speller.spell(header)
         kept = {name: field for name, field in zip(names, fields, strict=True) if name}
         flat = pa.schema((n, INSTANT if f.name in in_utc else f.type) for n, f in kept.items())
         blocks = [metadata.row_group(index) for index in range(metadata.num_row_groups)]
@@ -200,7 +217,7 @@ class ParquetDataset(TableDataset):
 
     @contextmanager
     def _open(self, file: File, *, whole_groups: bool = False) -> Iterator[pq.ParquetFile]:
-        filesystem, _ = open_filesystem(self.reading.source.uri)
+        filesystem = self._files.filesystem
         is_local = "file" in filesystem.protocol
         fetch = whole_groups and not is_local
         with self._files.errors(file), ExitStack() as stack:

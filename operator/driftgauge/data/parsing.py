@@ -1,5 +1,6 @@
 """One pass over one text file or workbook, and the record of what could not be parsed."""
 
+import codecs
 import io
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, contextmanager
@@ -26,14 +27,15 @@ class Parsing:
 
     @contextmanager
     def text(self) -> Iterator[IO[str]]:
-        encoding = self.reading.source.format.encoding
+        encoding = self.reading.source.format.encoding or "UTF-8"
         with self.binary() as stream:
             try:
-                yield io.TextIOWrapper(stream, encoding or "utf-8-sig")
+                yield io.TextIOWrapper(
+                    stream, "utf-8-sig" if codecs.lookup(encoding).name == "utf-8" else encoding
+                )
             except UnicodeError as error:
                 raise self.error(
-                    f"it is not {encoding or 'UTF-8'} text; set format.encoding, such as cp1252 or "
-                    "utf-16"
+                    f"it is not {encoding} text; set format.encoding, such as cp1252 or utf-16"
                 ) from error
 
     def error(self, cause: str | BaseException) -> DataError:

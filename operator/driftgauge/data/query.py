@@ -42,7 +42,10 @@ class QueryDataset(TableDataset):
         self.reading = reading
         self._query, self._listing, self._files = query, listing, files
         self._speller = Speller(reading.names)
-        self._inputs = files.stored
+        self._inputs = self._whole = pa.schema(
+            files.schema.field(field.name) if field.name == files.reading.timestamp else field
+            for field in files.stored
+        )
         result = self._result_schema()
         self._narrow(result)
         self._outputs = {
@@ -51,7 +54,7 @@ class QueryDataset(TableDataset):
         }
         flat = self._speller.rename(result.empty_table()).schema
         super().__init__(reading, common_schema([flat], reading.text))
-        self._unopened = listing.unopened
+        self._unopened, self.declares_types = listing.unopened, files.declares_types
 
     def fingerprint(self, span: Span = EVERYTHING) -> str:
         span = span if self.timed else EVERYTHING
@@ -79,7 +82,7 @@ class QueryDataset(TableDataset):
         named = [field for field in self._inputs if field.name.casefold() in text]
         self._inputs = pa.schema(named or list(self._inputs)[:1])
         if self._result_schema() != result:
-            self._inputs = self._files.stored
+            self._inputs = self._whole
 
     @contextmanager
     def _run(self, frame: str, span: Span, columns: int) -> Iterator[pa.RecordBatchReader]:

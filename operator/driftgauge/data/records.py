@@ -24,11 +24,14 @@ _BETWEEN_RECORDS = re.compile(r"[\s,\[\]]*")
 
 
 def read_records(parsing: Parsing) -> Iterator[pa.Table]:
-    for index, table in enumerate(_read(parsing)):
-        may_unpack = parsing.is_in_folder or parsing.reading.source.query
-        if index == 0 and table.num_rows == 1 and not may_unpack and _wraps_rows(table.schema):
-            raise parsing.error(f"its rows are inside one object; {_ADVICE}")
-        yield table
+    may_unpack = parsing.is_in_folder or parsing.reading.source.query
+    try:
+        for index, table in enumerate(_read(parsing)):
+            if index == 0 and table.num_rows == 1 and not may_unpack and _wraps_rows(table.schema):
+                raise parsing.error(f"its rows are inside one object; {_ADVICE}")
+            yield table
+    except RecursionError:
+        raise parsing.error("its JSON is nested hundreds of levels deep; flatten it") from None
 
 
 def _wraps_rows(schema: pa.Schema) -> bool:
@@ -110,8 +113,8 @@ def _documents(buffer: str, text: IO[str], parsing: Parsing) -> Iterator[dict[st
                 raise parsing.error(f"it is not valid JSON at line {line} ({error.msg})") from None
             buffer, at, lines = buffer[at:] + more, 0, lines + buffer.count("\n", 0, at)
             continue
-        except RecursionError:
-            raise parsing.error("its JSON is nested too deeply") from None
+        except ValueError as error:
+            raise parsing.error("it has a number with thousands of digits; quote it") from error
         if not isinstance(record, dict):
             raise parsing.error(f"its rows are not JSON objects; {_ADVICE}")
         yield record

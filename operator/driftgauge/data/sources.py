@@ -51,7 +51,8 @@ def open_dataset(
         return _open_files(Files(reading))
     from driftgauge.data.query import QueryDataset
 
-    files = Files(replace(reading, timestamp=None))
+    # The query may compute the timestamp, so the files' own is left alone unless it has a format.
+    files = Files(reading if source.format.date_format else replace(reading, timestamp=None))
     return QueryDataset(reading, source.query, files, _open_files(files))
 
 

@@ -7,7 +7,14 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from driftgauge.data.kinds import INSTANT, WALL_TIME, common, is_moment, simple
-from driftgauge.data.numerals import WHOLE, fits_int64, is_missing, plain_numerals, quick_cast
+from driftgauge.data.numerals import (
+    WHOLE,
+    fits_int64,
+    is_missing,
+    plain_numerals,
+    quick_cast,
+    quick_numbers,
+)
 from driftgauge.data.timestamps import DATED, WITH_OFFSET, DateOrder
 from driftgauge.data.values import Column, is_numeric
 
@@ -16,9 +23,12 @@ UNTYPED = {b"untyped": b""}
 
 _ENOUGH = 0.9
 """The share of its cells that give a column their type. The others are reported as unreadable."""
-_GLANCE = 64
+_GLANCE = 1024
 _FLOAT_DIGITS = 15
 _MAY_BE_NUMBER = r"(?i)^\PL*\d\PL*(\pL{1,8}\PL*)?$|^.?inf(inity)?$"
+_EVIDENTLY_TEXT = 10_000
+"""After this many words and nothing else, the rest of a column is not looked at."""
+_EVIDENT_FRACTION = r"\d[.,](\d\d?|\d{4,})\s*$|^\s*-?0[.,]\d"
 _PADDED = r"^-?0\w"
 _LOSSLESS = r"^(-?(0|[1-9]\d{0,14})(\.0|\.\d{0,14}[1-9])?|-?[1-9]\d*)$"
 _WITH_UNIT = r"^-?\d+[.,]\d+ ?[^\d\s.,]{1,8}$"
@@ -48,9 +58,8 @@ class _Tally:
     exact: bool
     typed: dict[pa.DataType, None] = field(default_factory=dict)
     is_untyped: bool = False
-    filled: int = 0
     words: int = 0
-    """Filled cells that do not say "missing"."""
+    """Cells that are not empty and do not say "missing"."""
     numbers: dict[str, int] = field(default_factory=lambda: {".": 0, ",": 0})
     marks: set[str] = field(default_factory=set)
     """The decimal marks that some cell can only be read with."""
@@ -76,37 +85,51 @@ class _Tally:
             self._count_plain(filled if is_numeric(column.type) else 0, filled)
             return
         self.has_long |= self.exact and pc.max(pc.binary_length(column)).as_py() > _FLOAT_DIGITS
-        if not self._add_plain_numbers(column, filled):
+        is_text = self.words > _EVIDENTLY_TEXT and not any(
+            (*self.numbers.values(), self.dates, self.booleans, self.units)
+        )
+        if not is_text and not self._add_uniform(column):
             self._add_cells(column.drop_null())
 
     def _count_plain(self, numbers: int, filled: int) -> None:
-        self.filled += filled
         self.words += filled
         self.numbers = {mark: count + numbers for mark, count in self.numbers.items()}
 
-    def _add_plain_numbers(self, cells: Column, filled: int) -> bool:
-        """The quick way through a batch that holds nothing but numbers as programs write them."""
-        if quick_cast(cells, pa.int64()) is not None:
-            long = pc.greater(pc.binary_length(cells), 1)
-            self.has_code |= _any(pc.and_(pc.starts_with(cells, "0"), long))
-            self._count_plain(filled, filled)
+    def _add_uniform(self, cells: Column) -> bool:
+        """The quick way through a batch of nothing but plain numbers, or of ISO 8601 times."""
+        if (read := quick_numbers(cells, pa.int64(), ".")) is not None:
+            digits = pc.ascii_ltrim(cells, " \t-")
+            long = pc.greater(pc.binary_length(pc.ascii_rtrim_whitespace(digits)), 1)
+            self.has_code |= _any(pc.and_(pc.starts_with(digits, "0"), long))
+            self._count_plain(len(read) - read.null_count, len(read) - read.null_count)
             return True
-        if self.exact or quick_cast(cells, pa.float64()) is None:
-            return False
-        # Such a batch has one decimal mark, so a glance tells whether it can be a thousands mark.
-        if "." not in self.marks or not self.has_fraction:
-            glance = cells.filter(pc.match_substring(cells, ".")).slice(0, _GLANCE)
-            self._weigh_marks(plain_numerals(glance, "."), plain_numerals(glance, ","), glance)
-            if "." not in self.marks:
+        for mark in "" if self.exact else ".,":
+            if (read := quick_numbers(cells, pa.float64(), mark)) is not None:
+                return self._add_fractions(cells, mark, len(read) - read.null_count)
+        for kind in (pa.date32(), WALL_TIME, INSTANT):
+            if (read := quick_cast(cells, kind)) is not None:
+                self.date_kinds.add(kind)
+                self.dates += len(read) - read.null_count
+                self._count_plain(0, len(read) - read.null_count)
+                return True
+        return False
+
+    def _add_fractions(self, cells: Column, mark: str, count: int) -> bool:
+        """A glance usually shows that the mark cannot be one for thousands."""
+        glance = cells.slice(0, _GLANCE)
+        if mark not in self.marks:
+            glance = glance.filter(pc.match_substring(glance, mark))
+            if not _any(pc.match_substring_regex(glance, _EVIDENT_FRACTION)):
                 return False
-            self.has_fraction = True
-        self._count_plain(filled, filled)
+            self.marks.add(mark)
+        elif not _any(pc.match_substring(glance, mark)):
+            return False
+        self.has_fraction = True
+        self._count_plain(count, count)
         return True
 
     def _add_cells(self, column: Column) -> None:
         counted = pc.value_counts(pc.utf8_trim_whitespace(column))
-        counted = counted.filter(pc.not_equal(counted.field("values"), ""))
-        self.filled += pc.sum(counted.field("counts")).as_py() or 0
         missing = is_missing(counted.field("values"))
         cells, counts = counted.filter(pc.invert(missing)).flatten()
         self.words += pc.sum(counts).as_py() or 0
@@ -201,7 +224,7 @@ def _typing(tally: _Tally, mark: str | None, point_is_usual: bool) -> Typing:
             return Typing(own, doubt=tally.doubt)
         return Typing(common([own, *tally.typed], exact=False), mark or ".")
     if not tally.words:
-        return Typing(pa.string() if tally.exact and tally.filled else pa.null())
+        return Typing(pa.null())
     if tally.is_untyped and tally.is_mostly(tally.booleans):
         return Typing(pa.bool_())
     if tally.is_mostly(tally.dates) and tally.order.is_settled and not tally.exact:

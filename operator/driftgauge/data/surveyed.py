@@ -88,7 +88,7 @@ class SurveyedDataset(TableDataset):
 
     def _tidy(self, table: pa.Table, columns: Sequence[str]) -> pa.Table:
         """Return `columns`, with text made tidy. Numbers and times are trimmed as they are read."""
-        table = table.select([name for name in columns if name in table.column_names])
+        table = table.select(sorted(set(columns).intersection(table.column_names)))
         for index, column in enumerate(table.schema):
             if column.type == self.stored.field(column.name).type == pa.string():
                 cells = table.column(index)

@@ -12,9 +12,9 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from driftgauge.data.conversion import convert, lost_values, without
+from driftgauge.data.conversion import convert, decoded, lost_values, without
 from driftgauge.data.dataset import BATCH_CELLS, EVERYTHING, POSITION, Dataset, Extent, Span
-from driftgauge.data.kinds import INSTANT, is_moment, plain, simple
+from driftgauge.data.kinds import INSTANT, is_moment, plain
 from driftgauge.data.reading import Reading
 from driftgauge.data.survey import Typing
 from driftgauge.data.timestamps import DateOrder, instants
@@ -77,8 +77,7 @@ class TableDataset(Dataset):
         unread: dict[str, tuple[int, str]] = {}
         raw = self._raw([name for name in schema.names if name != POSITION], span)
         for table in coalesced(self._conformed(part, schema, unread) for part in raw):
-            # Scans repeat and overlap, so the largest count is kept, not the sum.
-            self._unread |= {k: max(v, self._unread.get(k, v)) for k, v in unread.items()}
+            self._keep(unread)
             yield table
 
     def extent(self) -> Extent | None:
@@ -96,6 +95,10 @@ class TableDataset(Dataset):
         if len(notes) > _MOST_NOTES:
             notes[_MOST_NOTES:] = [f"{self.name} has {len(notes) - _MOST_NOTES} more such faults."]
         return notes
+
+    def _keep(self, unread: dict[str, tuple[int, str]]) -> None:
+        """Scans repeat and overlap, so the largest count is kept, not the sum."""
+        self._unread |= {k: max(v, self._unread.get(k, v)) for k, v in unread.items()}
 
     def _scanned_ends(self, span: Span) -> list[int]:
         pairs = [pc.min_max(batch[POSITION]).as_py().values() for batch in self.batches([], span)]
@@ -123,7 +126,7 @@ class TableDataset(Dataset):
             if name not in present:
                 columns.append(pa.nulls(raw.num_rows, kind))
                 continue
-            before = without(present[name], null_values) if null_values else present[name]
+            before = without(decoded(present[name]), null_values or ())
             columns.append(self._converted(name, before, kind))
             if len(lost := lost_values(before, columns[-1])):
                 count, example = unread.get(name) or (0, _quoted(lost))
@@ -174,7 +177,8 @@ def coalesced(tables: Iterable[pa.Table]) -> Iterator[pa.Table]:
         if held and not table.schema.equals(held[0].schema, check_metadata=True):
             yield pa.concat_tables(held)
             held, rows, size = [], 0, 0
-        while table.num_rows:
+        # Slicing does not shorten a table with no columns, and it has no values to pass on.
+        while table.num_rows and table.num_columns:
             taken, table = table.slice(0, most - rows), table.slice(most - rows)
             held.append(taken)
             rows, size = rows + taken.num_rows, size + taken.nbytes
@@ -204,7 +208,7 @@ def counted(count: int, noun: str) -> str:
 def _quoted(values: Column) -> str:
     first = values.slice(0, 1)
     # Python's datetime cannot hold every placeholder date.
-    shown = first.cast(pa.string()) if is_moment(simple(first.type)) else first
+    shown = first.cast(pa.string()) if is_moment(first.type) else first
     return repr(str(shown[0].as_py())[:40])
 
 

@@ -10,7 +10,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from driftgauge.data.conversion import convert
+from driftgauge.data.conversion import convert, decoded
 from driftgauge.data.dataset import Span, position_of
 from driftgauge.data.kinds import INSTANT, WALL_TIME, is_moment, simple
 from driftgauge.data.numerals import quick_cast
@@ -30,6 +30,7 @@ _MONTH = r"(?i:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*"
 _YEAR_FIRST = r"^(\d{4})[-/.](\d{1,2})[-/.](\d{1,2})"
 _YEAR_LAST = r"^(?P<first>\d{1,2})[-/.](?P<second>\d{1,2})[-/.](?P<year>\d{4}|\d\d)\b"
 _NAMED = rf"^(\w{{3}},? )?(\d{{1,2}}[ -]{_MONTH}|{_MONTH} \d{{1,2}},?)[ -]\d{{4}}"
+_DATE_AND_TIME = r"^(?P<date>.+?)(?P<time>[T ,]+\d{1,2}:\d\d.*)$"
 _BASIC = r"^(19|20)\d\d[01]\d[0-3]\d(T\d{6}Z?)?$"
 DATED = rf"({_YEAR_FIRST}|{_NAMED}|^\d{{1,2}}[-/.]\d{{1,2}}[-/.]\d{{4}}){_TIME}$"
 """Matches text that is evidently a date, with or without a time of day."""
@@ -51,7 +52,7 @@ class DateOrder:
     def add(self, column: Column) -> None:
         if simple(column.type) != pa.string():
             return
-        parts = pc.extract_regex(pc.utf8_trim_whitespace(column.cast(pa.string())), _YEAR_LAST)
+        parts = pc.extract_regex(pc.utf8_trim_whitespace(decoded(column)), _YEAR_LAST)
         dates = pc.binary_join_element_wise(*parts.drop_null().flatten(), "/")
         for date in pc.unique(dates).to_pylist():
             first, second, _ = map(int, date.split("/"))
@@ -78,7 +79,7 @@ class DateOrder:
                 f"({year}-{first:0>2}-{second:0>2})"
             )
         raise DataError(
-            f"{subject} {problem}; set format.dateFormat to start with %d/%m/%Y or %m/%d/%Y."
+            f"{subject} {problem}; set format.dateFormat to %d/%m/%Y or %m/%d/%Y, with the file's own separators."
         )
 
 
@@ -93,8 +94,7 @@ def instants(
     >>> instants(column, ZoneInfo("Asia/Tokyo"), None, bool).cast(pa.int64()).to_pylist()
     [1772323200000000, 1772323200000000, 1772323200000000, None]
     """
-    if pa.types.is_dictionary(column.type):
-        column = column.cast(column.type.value_type)
+    column = decoded(column)
     if is_moment(column.type):
         return _from_moments(column, zone)
     if pa.types.is_nested(column.type) or simple(column.type) in (pa.null(), pa.bool_()):
@@ -105,7 +105,7 @@ def instants(
         return _from_format(pc.utf8_trim_whitespace(categories(column)), zone, date_format)
     if simple(column.type) != pa.string():
         return _from_numbers(column, zone)
-    return _from_text(column.cast(pa.string()), zone, day_first)
+    return _from_text(column, zone, day_first)
 
 
 def _spelled(day: str, month: str, year: str) -> str:
@@ -161,6 +161,13 @@ def _from_numbers(column: Column, zone: ZoneInfo) -> Column:
 
 
 def _from_format(texts: Column, zone: ZoneInfo, codes: str) -> Column:
+    parts = pc.extract_regex(texts, _DATE_AND_TIME)
+    if parts.null_count < len(parts) and not re.search("%[HI]", codes):
+        # The codes only settle the date, and the time of day that follows is read as usual.
+        dates = pc.coalesce(pc.struct_field(parts, "date"), texts)
+        days = _parse(dates, codes, aware=False).cast(pa.date32()).cast(pa.string())
+        joined = pc.binary_join_element_wise(days, pc.struct_field(parts, "time").fill_null(""), "")
+        return _from_text(joined, zone, bool)
     return _from_moments(_parse(texts, codes, aware=bool(re.search("%[zZ]|Z$", codes))), zone)
 
 

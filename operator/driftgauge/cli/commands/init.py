@@ -1,0 +1,35 @@
+"""`driftgauge init`."""
+
+import re
+import sys
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from driftgauge.errors import UsageError
+
+_NOT_A_PATH = re.compile(r"\$\{|[A-Za-z][\w+.-]+:[/:]")
+
+
+def command(
+    reference: Annotated[str, typer.Option(metavar="URI", help="The rows that count as normal.")],
+    current: Annotated[str, typer.Option(metavar="URI", help="The rows to monitor.")],
+    model: Annotated[
+        str | None, typer.Option(metavar="URI", help="An MLflow model URI, or a model's folder.")
+    ] = None,
+) -> None:
+    """Look at the data and the model, and print a commented manifest that runs."""
+    if "" in (reference, current, model):
+        raise UsageError("--reference, --current and --model cannot be empty.")
+
+    from driftgauge.cli.draft.looking import draft_for
+    from driftgauge.cli.draft.writing import manifest_text
+
+    draft = draft_for(_absolute(reference), _absolute(current), model and _absolute(model))
+    sys.stdout.buffer.write(manifest_text(draft).encode())
+
+
+def _absolute(uri: str) -> str:
+    """Paths in a manifest are relative to it, and where it will be saved is not known."""
+    return uri if _NOT_A_PATH.match(uri) else str(Path(uri).expanduser().absolute())

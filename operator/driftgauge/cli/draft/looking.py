@@ -1,0 +1,77 @@
+"""Read enough of the sources and the model to draft a manifest."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+from datetime import timedelta
+from pathlib import PurePosixPath
+from zoneinfo import ZoneInfo
+
+import numpy as np
+import pyarrow as pa
+
+from driftgauge.api.monitor import ModelSpec
+from driftgauge.api.sources import Source
+from driftgauge.cli.draft.guessing import Guess, guess_columns, guess_every
+from driftgauge.data.dataset import POSITION, Dataset
+from driftgauge.data.roles import require_columns
+from driftgauge.data.sources import open_dataset
+from driftgauge.errors import DataError
+
+_SAMPLE_ROWS = 50_000
+
+
+@dataclass(frozen=True)
+class Draft:
+    name: str
+    reference: str
+    current: str
+    model: str | None
+    columns: Guess
+    every: str | None
+    notes: list[str]
+
+
+def draft_for(reference_uri: str, current_uri: str, model_uri: str | None) -> Draft:
+    name, inputs = PurePosixPath(current_uri.partition("*")[0]).name.partition(".")[0], None
+    if model_uri:
+        from driftgauge.models.loading import load_model
+
+        model = load_model(ModelSpec(uri=model_uri))
+        name, inputs = model.name, model.inputs or []
+    reference = _open(reference_uri, None, inputs or [])
+    current = _open(current_uri, None, reference.schema.names)
+    for dataset in (reference, current):
+        require_columns(dataset.schema, dataset.name, "the model's signature", inputs or [])
+    if not set(reference.schema.names) & set(current.schema.names):
+        raise DataError(
+            f"{reference.name} and {current.name} have no column in common; check their headers."
+        )
+    guess = guess_columns(_first_rows(reference), _first_rows(current), inputs)
+    notes = [*reference.notes(), *current.notes()]
+    every = _every(_open(current_uri, guess.timestamp, [])) if guess.timestamp else None
+    return Draft(_object_name(name), reference_uri, current_uri, model_uri, guess, every, notes)
+
+
+def _open(uri: str, timestamp: str | None, names: Sequence[str]) -> Dataset:
+    return open_dataset(Source(uri=uri), timestamp=timestamp, zone=ZoneInfo("UTC"), names=names)
+
+
+def _first_rows(dataset: Dataset) -> pa.Table:
+    batch = next(dataset.batches(dataset.schema.names), None)
+    if batch is None:
+        raise DataError(f"{dataset.name} has no rows to learn its columns from.")
+    return batch.drop([POSITION]).slice(0, _SAMPLE_ROWS)
+
+
+def _every(dataset: Dataset) -> str:
+    rows, minutes = 0, np.empty(0, np.int64)
+    for batch in dataset.batches([]):
+        at = batch[POSITION].drop_null().to_numpy()
+        rows, minutes = rows + len(at), np.union1d(minutes, at // 60_000_000)
+    step = float(np.median(np.diff(minutes))) if len(minutes) > 1 else 0
+    return guess_every(rows, timedelta(minutes=int(np.ptp(minutes))), timedelta(minutes=step))
+
+
+def _object_name(name: str) -> str:
+    return re.sub(r"[^a-z0-9]+", "-", name.lower())[:40].strip("-") or "monitor"

@@ -1,0 +1,92 @@
+"""Write a draft as commented YAML. Pure. No name can end a line or a comment."""
+
+import math
+import re
+
+import yaml
+
+from driftgauge.api.base import GROUP, VERSION
+from driftgauge.cli.draft.guessing import Guess
+from driftgauge.cli.draft.looking import Draft
+
+
+def manifest_text(draft: Draft) -> str:
+    lines = [
+        "# The columns' roles are guesses, so read them over. Save this as monitor.yaml, then:",
+        "#   driftgauge validate monitor.yaml --data",
+        "#   driftgauge run monitor.yaml --report report.html",
+        *(f"# Note: {_one_line(note)}" for note in draft.notes),
+        f"apiVersion: {GROUP}/{VERSION}",
+        "kind: ModelMonitor",
+        "metadata:",
+        f"  name: {_scalar(draft.name)}",
+        "spec:",
+        *_model(draft.model),
+        "  data:",
+        "    reference:  # The rows that count as normal.",
+        f"      uri: {_scalar(draft.reference)}",
+        "    current:  # The rows to monitor.",
+        f"      uri: {_scalar(draft.current)}",
+        *_columns(draft.columns),
+        *_schedule(draft.every),
+        "  # store: {uri: results}  # Keeps results and baselines between runs.",
+    ]
+    return "\n".join(lines) + "\n"
+
+
+def _model(uri: str | None) -> list[str]:
+    if uri is None:
+        return ['  # model: {uri: "models:/name@champion"}  # Adds the attribution check.']
+    return [
+        "  model:  # A registry is found through MLFLOW_TRACKING_URI, or trackingUri here.",
+        f"    uri: {_scalar(uri)}",
+    ]
+
+
+def _columns(guess: Guess) -> list[str]:
+    roles = [
+        (
+            "timestamp",
+            guess.timestamp,
+            "When each row happened. Without it, all rows are one window.",
+        ),
+        ("id", guess.id, "Names a row, and joins it to a late label."),
+        ("prediction", guess.prediction, "What the model said."),
+        ("label", guess.label, "What really happened."),
+    ]
+    lines = [
+        f"    {role}: {_scalar(name)}  # {meaning}" if name else f"    # {role}:  # {meaning}"
+        for role, name, meaning in roles
+    ]
+    if guess.timestamp_doubt:
+        lines.insert(1, f"    # An ignored column may be it. {_one_line(guess.timestamp_doubt)}")
+    if guess.categorical:
+        lines.append("    categorical:  # Numbers that are codes.")
+        lines += [f"      - {_scalar(name)}" for name in guess.categorical]
+    lines.append("    ignore:" if guess.ignore else "    ignore: []  # Columns not to monitor.")
+    lines += [f"      - {_scalar(name)}  # {reason}" for name, reason in guess.ignore.items()]
+    return ["  columns:", *lines]
+
+
+def _schedule(every: str | None) -> list[str]:
+    if every is None:
+        return []
+    return [
+        "  schedule:",
+        f"    every: {every}  # The length of a window, such as 15m, 6h, 1d or 1w.",
+        "    timeZone: UTC  # Where days begin, and the zone of times that have no offset.",
+    ]
+
+
+def _scalar(text: str) -> str:
+    """
+    >>> print(_scalar("age"), _scalar("no"), _scalar("a: #b"))
+    age "no" "a: #b"
+    """
+    if re.fullmatch(r"[A-Za-z_/][\w./-]*", text, re.ASCII) and yaml.safe_load(text) == text:
+        return text
+    return str(yaml.safe_dump(text, default_style='"', allow_unicode=True, width=math.inf)).strip()
+
+
+def _one_line(text: str) -> str:
+    return "".join(character if character.isprintable() else " " for character in text)

@@ -1,0 +1,113 @@
+"""Open all that a monitor reads, and try a few rows of it, to find what would fail a run."""
+
+from collections.abc import Iterator, Sequence
+from datetime import UTC, datetime
+from zoneinfo import ZoneInfo
+
+import numpy as np
+import pyarrow as pa
+
+from driftgauge.api.checks.kpi import KpiSpec
+from driftgauge.api.monitor import MonitorSpec
+from driftgauge.checks.kpi.expression import parse
+from driftgauge.data.dataset import EVERYTHING, Dataset, Span, moment_at
+from driftgauge.data.labels import with_labels
+from driftgauge.data.periods import positions
+from driftgauge.data.roles import require_columns
+from driftgauge.data.scratch import scratch_database
+from driftgauge.data.sources import query_value
+from driftgauge.data.values import is_numeric, numbers
+from driftgauge.engine.inputs import Inputs, open_inputs
+from driftgauge.errors import DataError
+from driftgauge.windows import cadence_of
+
+_TRIAL_ROWS = 200
+
+
+def try_inputs(spec: MonitorSpec) -> Iterator[str]:
+    """Yield a line on each input that works, and raise at the first that does not."""
+    inputs = open_inputs(spec)
+    if error := inputs.model_error or inputs.reference_error:
+        raise error
+    if model := inputs.model:
+        yield f"model: {model.name}" + (f", version {model.version}" if model.version else "")
+    if inputs.reference:
+        if _try_rows(inputs, inputs.reference, inputs.reference_span) is None:
+            raise DataError(
+                f"The reference, {inputs.reference.name}, has no rows; check its range."
+            )
+        yield from _described("reference", inputs.reference, inputs.reference_span)
+    if inputs.current:
+        rows = _try_rows(inputs, inputs.current, EVERYTHING)
+        if inputs.reference and rows:
+            _compare_types(inputs, inputs.reference, inputs.current.name, rows)
+        yield from _described("current", inputs.current, EVERYTHING)
+        _try_checks(spec, inputs.current)
+    yield f"features: {len(inputs.roles.features)}"
+
+
+def _try_rows(inputs: Inputs, dataset: Dataset, span: Span) -> pa.Table | None:
+    """Return the first rows of `span`, if any, once the model has taken them."""
+    roles = inputs.roles
+    needed = [*roles.monitored, *roles.inputs, *roles.segments]
+    columns = [name for name in dict.fromkeys(needed) if name not in inputs.computed]
+    require_columns(dataset.schema, dataset.name, "the monitor's list of features", columns)
+    for batch in dataset.batches(columns, span):
+        at = positions(batch)
+        if rows := batch.filter((at >= span.start) & (at < span.end)).slice(0, _TRIAL_ROWS):
+            if inputs.model:
+                inputs.model.outputs(rows.select(roles.inputs))
+            return rows
+    dataset.extent()  # It explains a timestamp column that cannot be read.
+    return None
+
+
+def _compare_types(inputs: Inputs, reference: Dataset, name: str, rows: pa.Table) -> None:
+    for feature in inputs.roles.features:
+        values = rows[feature].drop_null()
+        is_number = is_numeric(reference.schema.field(feature).type)
+        is_text = (
+            pa.types.is_string(values.type) and len(values) and np.isnan(numbers(values)).all()
+        )
+        if is_number and is_text and feature not in inputs.roles.categorical:
+            raise DataError(
+                f"Column {feature!r} holds numbers in {reference.name} and text in {name}; "
+                "correct the data, or list it in columns.categorical or columns.ignore."
+            )
+
+
+def _try_checks(spec: MonitorSpec, current: Dataset) -> None:
+    now, checks = datetime.now(UTC), spec.enabled_checks()
+    names: Sequence[str] = with_labels(current, spec, now).schema.names
+    require_columns(
+        current.schema, current.name, "columns.modelVersion", [spec.columns.model_version]
+    )
+    if text := spec.checks.text if "text" in checks else None:
+        named = [text.column, text.group_by, text.embedding.column]
+        require_columns(current.schema, current.name, "checks.text", named)
+    if not isinstance(kpis := checks.get("kpi"), KpiSpec):
+        return
+    cadence = cadence_of(spec, "kpi")
+    window = cadence.ending(cadence.latest_due(now)) if current.timed else None
+    for kpi in kpis.metrics:
+        try:
+            if kpi.source:
+                query_value(kpi.source, window, ZoneInfo(spec.schedule.time_zone))
+            elif kpi.expression:
+                with scratch_database("read a KPI") as database:
+                    parse(database, kpi.expression, names)
+        except DataError as error:
+            raise DataError(f"KPI {kpi.name}: {error}") from error
+
+
+def _described(role: str, dataset: Dataset, span: Span) -> Iterator[str]:
+    extent = dataset.extent()
+    if extent is None:
+        size = "no rows yet"
+    elif dataset.timed:
+        first, last = max(extent.first, span.start), min(extent.last, span.end)
+        size = f"{moment_at(first):%Y-%m-%d %H:%M} to {moment_at(last):%Y-%m-%d %H:%M} UTC"
+    else:
+        size = f"{extent.last + 1:,} rows"
+    yield f"{role}: {dataset.name}, {size}"
+    yield from (f"  {note}" for note in dataset.notes())
