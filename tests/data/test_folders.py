@@ -79,7 +79,12 @@ def test_another_file_system_is_read_by_the_same_code(tmp_path, put):
     with ThreadingHTTPServer(("127.0.0.1", 0), handler) as server:
         Thread(target=server.serve_forever, args=[0.01], daemon=True).start()
         try:
-            assert rows(dataset(f"http://127.0.0.1:{server.server_port}/{name}")) == {"x": [1, 2]}
+            url = f"http://127.0.0.1:{server.server_port}/{name}"
+            if name.endswith("parquet"):  # This server ignores ranges, which a footer needs.
+                with pytest.raises(DataError, match="cannot send part of a file"):
+                    rows(dataset(url))
+            else:
+                assert rows(dataset(url)) == {"x": [1, 2]}
         finally:
             server.shutdown()
 

@@ -41,6 +41,9 @@ def storage_errors(what: str, error_type: type[DriftgaugeError] = DataError) -> 
         yield
     except Exception as error:
         packages = {kind.__module__.partition(".")[0] for kind in type(error).__mro__}
+        if isinstance(error, ValueError) and "range requests" in str(error):
+            cause = "the server cannot send part of a file; download it first"
+            raise error_type(f"Cannot {what}: {cause}.") from error
         if not (isinstance(error, OSError) or packages & _CLIENT_PACKAGES):
             raise
         raise error_type(f"Cannot {what}: {_cause(error)}.") from error

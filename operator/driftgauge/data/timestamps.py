@@ -79,7 +79,8 @@ class DateOrder:
                 f"({year}-{first:0>2}-{second:0>2})"
             )
         raise DataError(
-            f"{subject} {problem}; set format.dateFormat to %d/%m/%Y or %m/%d/%Y, with the file's own separators."
+            f"{subject} {problem}; set format.dateFormat to %d/%m/%Y or %m/%d/%Y, with the "
+            "file's own separators."
         )
 
 
