@@ -87,7 +87,7 @@ def learn_dependence(reference: Reference, min_change: float) -> Dependence | No
     return Dependence(
         traits=traits,
         usual=rule.learn(values, variances, starts, min_change),
-        products=scores @ scores.T / scores.shape[1],
+        products=scores.astype(float) @ scores.T / scores.shape[1],
         rivals=scores[:, : SAMPLE_ROWS // 2],
     )
 
@@ -209,18 +209,19 @@ def _correlations(
 
 def _held_out_auc(known: Dependence, scores: Floats) -> float:
     """Weigh each trait and product by how far it moved in half the window; test on the rest."""
-    train, test = scores[:, 0::2], scores[:, 1::2]
+    train, test = scores[:, 0::2].astype(float), scores[:, 1::2]
     noise = 3 / np.sqrt(train.shape[1])
 
-    def clear(change: Floats) -> Floats:
-        return np.asarray(change * (np.abs(change) > noise), np.float32)
+    def clear(change: NDArray[np.float64]) -> NDArray[np.float64]:
+        return np.asarray(change * (np.abs(change) > noise)).round(4)
 
     means = train.mean(axis=1)
     linear = clear(means)
     quadratic = clear(train @ train.T / train.shape[1] - np.outer(means, means) - known.products)
 
     def score(rows: Floats) -> Floats:
-        return np.asarray(linear @ rows + ((quadratic @ rows) * rows).sum(axis=0) / 2)
+        # Equal rows must tie, whatever order the machine adds in.
+        return np.asarray(linear @ rows + ((quadratic @ rows) * rows).sum(axis=0) / 2).round(6)
 
     rivals, own = np.sort(score(known.rivals)), score(test)
     beaten = (rivals.searchsorted(own, "left") + rivals.searchsorted(own, "right")) / 2
