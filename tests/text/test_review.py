@@ -71,7 +71,7 @@ def test_a_rate_limit_is_waited_out(review):
         (Reply(b"<html>", headers={"content-type": "text/html"}), "malformed"),
         (Reply({"choices": []}), "malformed"),
         (Reply([1]), "malformed"),
-        (chat({"content": "Looks fine to me."}), "malformed"),
+        (chat({"content": "Looks fine to me."}), "made no tool call"),
         (tool_call('{"misplaced": fal'), "malformed"),
         (tool_call({"reason": "unsure", "misplaced": "perhaps"}), "malformed"),
     ],

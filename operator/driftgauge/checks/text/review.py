@@ -114,7 +114,8 @@ class Reviewer:
                     ],
                     tool_choice="required",
                 )
-                calls = reply.choices[0].message.tool_calls or []
+                if not (calls := reply.choices[0].message.tool_calls):
+                    return EndpointError("made no tool call, so choose a model that can")
                 arguments = [c.function.arguments for c in calls if c.type == "function"]
                 answer = Answer.model_validate_json(arguments[0])
         except EndpointError as error:
