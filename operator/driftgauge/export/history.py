@@ -74,8 +74,8 @@ class History:
         """Return what the operator would serve for these checks, had it just recorded them."""
         met = next((result for result in results.values() if result.model), None)
         status = MonitorStatus.model_construct(
-            model=met and met.model,
-            model_version=met and met.model_version,
+            model=met.model if met else None,
+            model_version=met.model_version if met else None,
             checks=[
                 CheckState(
                     name=check,

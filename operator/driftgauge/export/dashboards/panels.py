@@ -72,7 +72,8 @@ def lines(
     for letter, (legend, query) in zip(ascii_uppercase, queries.items(), strict=False):
         panel.with_target(_query(query, letter).range().legend_format(legend))
     if all(bound in queries for bound in _BOUNDS):
-        edge = {"color": {"mode": "fixed", "fixedColor": "gray"}, "custom.lineWidth": 0}
+        # A one-sided band has no area, so its edge must show.
+        edge = {"color": {"mode": "fixed", "fixedColor": "gray"}, "custom.lineWidth": 1}
         fill = {"custom.fillBelowTo": "lower", "custom.fillOpacity": 20}
         panel.override_by_name("lower", _properties(edge))
         panel.override_by_name("upper", _properties(edge | fill))
@@ -109,7 +110,7 @@ def listing(
     states: States = (),
     absent: str = "None",
 ) -> table.Panel:
-    """A row for each series. `columns` gives headings by label; `Value` sorts, largest first."""
+    """A row for each series. `columns` gives headings by label; `Value` or `rank` sorts it."""
     layout = {
         "excludeByName": {name: True for name in ("Time", "Value") if name not in columns},
         "indexByName": {name: index for index, name in enumerate(columns)},
@@ -129,6 +130,8 @@ def listing(
             style |= {"mappings": _mappings(states), "custom.cellOptions": {"type": "color-text"}}
         panel.override_by_name(heading, _properties(style))
         panel.sort_by([options.TableSortByFieldState().display_name(heading).desc(True)])
+    elif heading := columns.get("rank"):
+        panel.sort_by([options.TableSortByFieldState().display_name(heading).desc(False)])
     return panel
 
 
