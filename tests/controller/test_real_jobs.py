@@ -61,7 +61,7 @@ def test_the_bank_model_gives_the_same_numbers_in_a_cluster_and_on_a_laptop(
         ): s.value
         for s in operator.samples(namespace=namespace)
     }
-    assert {key: served.get(key) for key in expected} == pytest.approx(expected, rel=1e-4)
+    assert {key: served.get(key) for key in expected} == pytest.approx(expected, rel=1e-9)
     assert {
         ("driftgauge_attribution_ndcg",),
         ("driftgauge_drift_ks", ("feature", "age")),
