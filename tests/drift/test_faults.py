@@ -111,12 +111,46 @@ def test_equivalent_types_give_the_same_result(tmp_path):
     assert statuses(second) == ["ok", "ok"]
 
 
+@pytest.mark.parametrize(
+    ("before", "now"),
+    [
+        (["True", "False"], [True, False]),
+        ([True, False], [1, 0]),
+        ([1, 0], [True, False]),
+        (["1.0", "2.0"], [1, 2]),
+    ],
+)
+def test_a_code_or_flag_is_the_same_however_it_is_written(tmp_path, before, now):
+    reference, current = (
+        rows.assign(flag=np.where(rows.age > 45, *values))
+        for rows, values in ((REFERENCE, before), (TODAY, now))
+    )
+    assert statuses(judge(tmp_path, reference, current)) == ["ok", "ok"]
+
+
+def test_text_in_the_reference_stays_text_in_a_csv_window_of_numerals(tmp_path):
+    reference, current = both(
+        lambda rows: rows.assign(build=np.where(rows.age > 45, "1.10", "1.2"))
+    )
+    current.to_csv(tmp_path / "current.csv", index=False)
+    data = {"current": {"uri": "current.csv"}}
+    assert statuses(judge(tmp_path, reference, None, data=data)) == ["ok", "ok"]
+
+
 @pytest.mark.parametrize("sizes", [(100, 300_000), (300_000, 100), (300_000, 300_000)])
 def test_samples_of_one_source_agree_at_any_size(tmp_path, sizes):
     reference, current = (traffic(0, 1, n, seed).drop(columns="ts") for seed, n in enumerate(sizes))
     _, drift = judge(tmp_path, reference, current, columns={"timestamp": None})
     assert (drift.status, drift.window) == ("ok", None)
     assert "no timestamps" in drift.message
+
+
+@pytest.mark.parametrize("rows_a_day", [2, 12, 40])
+def test_a_thin_sample_of_many_days_is_a_fair_reference_for_large_windows(tmp_path, rows_a_day):
+    current = traffic(280, 4, 20_000)
+    current.loc[on_day(current, 283), "age"] += 8
+    drift = monitored(tmp_path, traffic(0, 280, rows_a_day), current)["drift"]
+    assert [found(day) for day in drift] == [[], [], [], [("DistributionShift", "age")]]
 
 
 def test_a_fault_in_few_of_many_rows_is_found(tmp_path):

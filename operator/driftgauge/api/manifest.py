@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Hashable
+from os.path import expanduser
 from pathlib import Path
 from typing import Any
 
@@ -124,4 +125,5 @@ def _anchored(uri: str, folder: Path) -> str:
         return sqlite[1] + _anchored(sqlite[2], folder)
     if _NOT_RELATIVE.match(uri):
         return uri
-    return str(folder / Path(uri).expanduser()) + ("/" if uri.endswith("/") else "")
+    # Unlike `Path.expanduser`, this leaves the name of an unknown user as it is.
+    return str(folder / expanduser(uri)) + ("/" if uri.endswith("/") else "")  # noqa: PTH111

@@ -50,7 +50,7 @@ def _try_rows(inputs: Inputs, dataset: Dataset, span: Span) -> pa.Table | None:
     """Return the first rows of `span`, if any, once the model has taken them."""
     roles = inputs.roles
     needed = [*roles.monitored, *roles.inputs, *roles.segments]
-    columns = [name for name in dict.fromkeys(needed) if name not in inputs.computed]
+    columns = [name for name in dict.fromkeys(needed) if name not in dataset.computed]
     require_columns(dataset.schema, dataset.name, "the monitor's list of features", columns)
     for batch in dataset.batches(columns, span):
         at = positions(batch)

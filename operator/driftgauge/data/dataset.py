@@ -56,6 +56,8 @@ class Dataset(ABC):
     """Whether positions are timestamps."""
     declares_types: bool = False
     """Whether the source states its columns' types, as Parquet does and CSV does not."""
+    computed: Sequence[str] = ()
+    """The columns that are worked out from others, at a cost for each row."""
 
     @abstractmethod
     def batches(self, columns: Sequence[str], span: Span = EVERYTHING) -> Iterator[pa.Table]:
@@ -72,6 +74,10 @@ class Dataset(ABC):
     @abstractmethod
     def fingerprint(self, span: Span = EVERYTHING) -> str:
         """Return a text that changes whenever the rows in `span`, or how they are read, change."""
+
+    def completed(self, rows: pa.Table) -> pa.Table:
+        """Add the `computed` columns to rows that were read without them."""
+        return rows
 
     def pieces(self, span: Span = EVERYTHING) -> Sequence[Self]:
         """Split the rows of `span` into datasets that can be pickled and read elsewhere."""

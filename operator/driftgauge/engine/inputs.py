@@ -1,7 +1,7 @@
 """Open a monitor's model and sources, and decide what their columns are for."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from typing import TypeVar
 from zoneinfo import ZoneInfo
 
@@ -19,6 +19,7 @@ from driftgauge.errors import DataError, DriftgaugeError, ModelError
 from driftgauge.models.model import Model
 
 COMPUTED_PREDICTION = "prediction"
+_NO_SCHEMA = pa.schema([])
 
 Opened = TypeVar("Opened")
 
@@ -34,8 +35,6 @@ class Inputs:
     reference_span: Span
     model_error: DriftgaugeError | None = None
     reference_error: DriftgaugeError | None = None
-    computed: list[str] = field(default_factory=list)
-    """The columns that the model adds to either source."""
 
 
 def open_inputs(
@@ -46,8 +45,9 @@ def open_inputs(
     reference, reference_error = _attempt(lambda: _open_reference(spec, model, model_error))
     current = None
     if within and spec.data.current:
-        known = [*_signature(model), *(reference.schema.names if reference else [])]
-        current = open_source(spec, spec.data.current, within, known, needs_time=True)
+        like = reference.schema if reference else _NO_SCHEMA
+        current = open_source(spec, spec.data.current, within, _signature(model), like)
+        require_time(spec, current)
     sources = [source for source in (reference, current) if source]
     if not sources:
         raise reference_error or DataError("The manifest names no data to read.")
@@ -64,22 +64,35 @@ def open_inputs(
 
 
 def open_source(
-    spec: MonitorSpec, source: Source, within: Span, names: Sequence[str], needs_time: bool
+    spec: MonitorSpec,
+    source: Source,
+    within: Span,
+    names: Sequence[str] = (),
+    like: pa.Schema = _NO_SCHEMA,
 ) -> Dataset:
-    """Open a source whose headers take the spelling of the manifest, or else of `names`."""
+    """Open a source whose headers take the spelling of the manifest, `names` or the schema `like`.
+
+    What is text in that schema stays text, even where this source holds only numerals.
+    """
     columns = spec.columns
     named = [name for _, given in columns for name in (given if type(given) is list else [given])]
-    dataset = open_dataset(
+    codes = [*filter(None, [columns.id, columns.group]), *columns.categorical, *columns.segments]
+    return open_dataset(
         source,
         timestamp=columns.timestamp,
         zone=ZoneInfo(spec.schedule.time_zone),
-        names=[*filter(None, named), *registry.sample_columns(spec), *names],
-        text=[*filter(None, [columns.id, columns.group]), *columns.categorical, *columns.segments],
+        names=[*filter(None, named), *registry.sample_columns(spec), *names, *like.names],
+        text=[
+            *codes,
+            *(f.name for f in like if pa.types.is_string(f.type) and f.name != columns.timestamp),
+        ],
         within=within,
     )
-    if needs_time and not dataset.timed:
-        require_columns(dataset.schema, dataset.name, "columns.timestamp", [columns.timestamp])
-    return dataset
+
+
+def require_time(spec: MonitorSpec, dataset: Dataset) -> None:
+    if not dataset.timed:
+        require_columns(dataset.schema, dataset.name, "columns.timestamp", [spec.columns.timestamp])
 
 
 def span_of(spec: MonitorSpec, stretch: ReferenceSource | Stretch | None) -> Span:
@@ -123,7 +136,9 @@ def _open_reference(
         source = Source(uri=uri, **{f: getattr(reference, f) for f in SourceOptions.model_fields})
     assert source is not None  # The manifest allows no other case.
     span = span_of(spec, reference)
-    dataset = open_source(spec, source, span, _signature(model), needs_time=span != EVERYTHING)
+    dataset = open_source(spec, source, span, _signature(model))
+    if span != EVERYTHING:
+        require_time(spec, dataset)
     if reference.artifact:
         dataset.name = f"the artifact {reference.artifact}"
     return dataset
@@ -165,6 +180,4 @@ def _with_prediction(inputs: Inputs, model: Model, trial: Dataset) -> Inputs:
         return source
 
     reference, current = predicted(inputs.reference), predicted(inputs.current)
-    return replace(
-        inputs, roles=roles, reference=reference, current=current, computed=[column.name]
-    )
+    return replace(inputs, roles=roles, reference=reference, current=current)

@@ -43,7 +43,7 @@ class Pass:
         roles, present = self.inputs.roles, set(dataset.schema.names)
         extra = registry.sample_columns(self.spec)
         # A model's last digits may depend on the batch, and a row number on the rows' order.
-        steady = present - set(self.inputs.computed)
+        steady = present - set(dataset.computed)
         numeric = [n for n in roles.monitored if n in steady and n not in roles.categorical]
         textual = steady - set(numeric)
         others = dict.fromkeys(filter(None, [*roles.monitored, *extra, roles.id, roles.label]))

@@ -18,7 +18,7 @@ class Predicted(Dataset):
     def __init__(self, rows: Dataset, model: Model, inputs: list[str], column: pa.Field) -> None:
         self._rows, self._model, self._inputs, self._column = rows, model, inputs, column
         self.name, self.timed, self.declares_types = rows.name, rows.timed, rows.declares_types
-        self.schema = rows.schema.append(column)
+        self.schema, self.computed = rows.schema.append(column), [column.name]
         self._refusal: list[str] = []
 
     def batches(self, columns: Sequence[str], span: Span = EVERYTHING) -> Iterator[pa.Table]:
@@ -32,7 +32,10 @@ class Predicted(Dataset):
             at = positions(batch)
             wanted = (at >= span.start) & (at < span.end) | np.asarray(batch[POSITION].is_null())
             rows = batch if wanted.all() else batch.filter(wanted)
-            yield rows.append_column(self._column, self._predict(rows)).select([*columns, POSITION])
+            yield self.completed(rows).select([*columns, POSITION])
+
+    def completed(self, rows: pa.Table) -> pa.Table:
+        return rows.append_column(self._column, self._predict(rows))
 
     def extent(self) -> Extent | None:
         return self._rows.extent()

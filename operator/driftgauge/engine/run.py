@@ -11,7 +11,7 @@ from driftgauge.data.dataset import Dataset
 from driftgauge.data.periods import Period
 from driftgauge.engine import selection
 from driftgauge.engine.accepted import in_force, with_accepted
-from driftgauge.engine.inputs import Inputs, open_inputs, open_source
+from driftgauge.engine.inputs import Inputs, open_inputs, open_source, require_time
 from driftgauge.engine.judging import Judge, Judgement
 from driftgauge.engine.passes import Pass
 from driftgauge.engine.recording import Recorder
@@ -83,10 +83,12 @@ class _Run:
         """Where the rows say which model to load, they are opened before any model is."""
         source = self.spec.data.current
         if self.version_column and source:
-            return open_source(self.spec, source, self.within, [], needs_time=True)
-        current = self.inputs(None).current
-        assert current is not None
-        return current
+            current = open_source(self.spec, source, self.within)
+            require_time(self.spec, current)
+            return current
+        opened = self.inputs(None).current
+        assert opened is not None
+        return opened
 
     def _judge(
         self, work: Pass, accepted: Sequence[Accepted], periods: list[Period]

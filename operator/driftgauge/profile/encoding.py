@@ -8,7 +8,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-from driftgauge.data.values import categories, numbers
+from driftgauge.data.values import categories, find_categories, numbers
 from driftgauge.profile import hashing
 from driftgauge.profile.hashing import Hashes
 from driftgauge.profile.layout import UNSEEN, Layout
@@ -71,7 +71,7 @@ class Encoded:
                 found[np.isnan(values)] = missing
             else:
                 distinct, index = self.texts(column.name)
-                known = column.known["cell"].take(pc.index_in(distinct, column.known["value"]))
+                known = column.known["cell"].take(find_categories(distinct, column.known["value"]))
                 lookup = known.fill_null(len(column.common) + UNSEEN).to_numpy()
                 found[:] = np.append(lookup, np.uint8(missing))[index]
         return cells
@@ -82,7 +82,7 @@ class Encoded:
         found, first, none = [], 1, len(self.layout.groups)
         for segment in self.layout.segments:
             distinct, index = self.texts(segment.name)
-            known = pc.index_in(distinct, pa.array(segment.values, pa.string()))
+            known = find_categories(distinct, pa.array(segment.values, pa.string()))
             lookup = known.fill_null(none - first).to_numpy().astype(np.intp) + first
             found.append(np.append(lookup, none)[index])
             first += len(segment.values)

@@ -9,11 +9,12 @@ from itertools import pairwise
 from zoneinfo import ZoneInfo
 
 import numpy as np
+import pyarrow as pa
 from numpy.typing import NDArray
 
 from driftgauge.api.result import RowRange, Window
 from driftgauge.data.dataset import EVERYTHING, Dataset, Span, moment_at
-from driftgauge.data.periods import Period, hull, locate, positions
+from driftgauge.data.periods import Period, locate, positions
 from driftgauge.data.roles import Roles
 from driftgauge.errors import InsufficientDataError
 from driftgauge.plain import Array, Plain, Table
@@ -85,26 +86,24 @@ def summarize_reference(
 ) -> Reference:
     """`plan` names the columns to read and to hash; its layout is empty."""
     size = int(np.clip(_SAMPLE_CELLS // max(1, len(plan.columns)), *_SAMPLE_ROWS))
-    first = scan(dataset, replace(plan, sample_rows=size), [cutting.within])
+    stored = [name for name in plan.columns if name not in dataset.computed]
+    first = scan(dataset, replace(plan, columns=stored, sample_rows=size), [cutting.within])
     if not first.counts:
         stretch = "" if cutting.within == EVERYTHING else " between from and to"
         raise InsufficientDataError(f"The reference {dataset.name} has no rows{stretch}.")
     everything, sample = first.counts[0], first.profile(0, plan.layout).sample.rows
     periods = _cut(everything, dataset.timed, cutting)
-    spans = [_clipped(period.span, cutting.within) for period in periods]
-    where = locate(positions(sample), spans) if spans else np.full(len(sample), -1)
-    if not (where >= 0).any():
-        raise InsufficientDataError(
-            "Every window of the reference overlaps one of schedule.events."
-        )
-    sample, where = sample.filter(where >= 0), where[where >= 0]
+    sample, where = _rows_in(periods, sample)
+    sample = dataset.completed(sample)
     layout = choose_layout(sample, where - where.min(), roles, dataset.timed)
 
     affordable = max(8, _COUNTED_CELLS // max(1, len(layout.groups) * int(layout.cell_offsets[-1])))
-    if len(periods) > affordable:
-        # Older windows still shape the distribution, but as one.
-        older = [_clipped(hull(spans[:-affordable]), cutting.within)]
-        spans, periods = older + spans[-affordable:], periods[-affordable - 1 :]
+    notes = []
+    if len(periods) >= (most := min(affordable, MAX_PERIODS)):
+        periods = periods[-most:]
+        sample = _rows_in(periods, sample)[0]
+        notes.append(f"Only the newest {most:,} windows of the reference are used.")
+    spans = [_clipped(period.span, cutting.within) for period in periods]
     counting = replace(plan, layout=layout, pooled=True)
     if everything.rows[0] <= size:
         second = scan_batches([sample], counting, spans)
@@ -119,9 +118,9 @@ def summarize_reference(
         i for i in held if _is_whole(i, held, periods, spans, second.counts[i], margins)
     ] or held
     counts = [second.counts[index] for index in whole]
-    notes = dataset.notes()
+    most_rows = max(part.rows[0] for part in counts)
     if first.unplaced:
-        notes = [*notes, f"{first.unplaced:,} rows of the reference have no usable timestamp."]
+        notes.append(f"Rows of the reference with no usable timestamp: {first.unplaced:,}.")
     return Reference(
         zone=cutting.zone.key,
         rows=sum(int(part.rows[0]) for part in second.counts.values()),
@@ -132,10 +131,10 @@ def summarize_reference(
         windows=[periods[index].window for index in whole],
         empty_windows=_pauses(periods, held),
         group_rows=np.stack([part.rows for part in counts]),
-        period_cells=_narrowed(np.stack([part.cells for part in counts])),
+        period_cells=np.array([part.cells for part in counts], np.min_scalar_type(most_rows)),
         period_constant=np.stack([part.low == part.high for part in counts]),
         margins=margins,
-        notes=notes,
+        notes=dataset.notes() + notes,
     )
 
 
@@ -152,6 +151,14 @@ def _cut(rows: Counts, timed: bool, cutting: Cutting) -> list[Period]:
         windows = [RowRange(start=at, end=at + size) for at in range(0, rows.last + 1, size)]
     periods = [Period.of(window, cutting.zone) for window in windows[-MAX_PERIODS:]]
     return [p for p in periods if not (timed and any(map(p.span.overlaps, cutting.events)))]
+
+
+def _rows_in(periods: list[Period], rows: pa.Table) -> tuple[pa.Table, NDArray[np.intp]]:
+    """Return the rows that lie in a period, and the index of each one's."""
+    where = locate(positions(rows), [p.span for p in periods]) if periods else np.full(1, -1)
+    if not (where >= 0).any():
+        raise InsufficientDataError("All rows of the reference lie in windows of schedule.events.")
+    return rows.filter(where >= 0), where[where >= 0]
 
 
 def _is_whole(
@@ -180,7 +187,3 @@ def _pauses(periods: list[Period], held: list[int]) -> list[Window]:
 
 def _clipped(span: Span, within: Span) -> Span:
     return Span(max(span.start, within.start), min(span.end, within.end))
-
-
-def _narrowed(counts: NDArray[np.int64]) -> NDArray[np.unsignedinteger]:
-    return counts.astype(np.min_scalar_type(counts.max(initial=0)))

@@ -40,5 +40,22 @@ def cautious_variance(stable: Floats, rows: Rows, expected: Floats, known_rows: 
         return np.asarray(np.where(deviance > 1, np.fmax(matching, 1 / rows), 1 / rows))
 
 
+def rarity_bias(share: Floats, rows: Rows) -> Floats:
+    """Return about how far below its true place a small share lands, on average, in so few rows.
+
+    The form is a fit to the mean square root of a Poisson count.
+    """
+    hits = share * rows
+    return np.asarray(2 * np.sqrt(share) * (1 - np.sqrt(hits / (hits + 0.75))))
+
+
+def rarity_spread(share: Floats, rows: Rows) -> Floats:
+    """Return by what factor the variance exceeds `1/rows` where only a hit or two is expected.
+
+    The form is a fit to the variance of the square root of a Poisson count, which peaks at 1.3.
+    """
+    return np.asarray(1 + 0.65 * np.exp(-(np.log(np.maximum(share * rows, 1e-9) / 1.3) ** 2) / 1.1))
+
+
 def _divergence(share: Floats, other: Floats) -> Floats:
     return np.asarray(rel_entr(share, other) + rel_entr(1 - share, 1 - other))

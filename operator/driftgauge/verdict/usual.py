@@ -22,7 +22,7 @@ _WANDERING_INFLATION = 4
 _FEWEST_WINDOWS = 3
 ENOUGH_WINDOWS = 7
 _PATTERN_EVIDENCE = 4  # In units of BIC, over and above the plain mean.
-_CELLS_AT_ONCE = 1_000_000
+_CELLS_AT_ONCE = 200_000
 
 
 class Usual(Plain):
@@ -76,9 +76,8 @@ def learn(
     `variances` are the values' sampling variances. A window counts as an incident only where it
     strays by more than `floor`, the smallest change that matters.
     """
-    history = np.array(values, float, ndmin=2)
-    noise = np.broadcast_to(np.asarray(variances, float), history.shape)
-    history[~(np.isfinite(history) & np.isfinite(noise))] = np.nan
+    history = np.atleast_2d(np.asarray(values))
+    noise = np.broadcast_to(np.asarray(variances), history.shape)
     floors = np.broadcast_to(np.asarray(floor, float), history.shape[1])
     patterns = _supported_patterns(starts)
     step = max(1, _CELLS_AT_ONCE // len(starts))
@@ -88,15 +87,17 @@ def learn(
         )
         for at in range(0, max(1, history.shape[1]), step)
     ]
+    chosen = {index for part in parts for index in np.unique(part["pattern"])}
+    terms = sorted({0, *(term for index in chosen for term in patterns[index].terms)})
+    for part in parts:
+        part["coefficients"] = part["coefficients"][terms]
     learned = {name: np.concatenate([part[name] for part in parts], axis=-1) for name in parts[0]}
-    terms = sorted({0, *(t for p in np.unique(learned["pattern"]) for t in patterns[p].terms)})
     covariances = np.zeros((len(patterns), calendar.TERMS, calendar.TERMS))
     for covariance, pattern in zip(covariances, patterns, strict=True):
         covariance[np.ix_(pattern.terms, pattern.terms)] = pattern.solver @ pattern.solver.T
     return Usual(
         varies=len(starts) >= ENOUGH_WINDOWS,
         terms=terms,
-        coefficients=learned.pop("coefficients")[terms],
         covariances=covariances[:, terms][:, :, terms],
         **learned,
     )
@@ -116,7 +117,8 @@ def _supported_patterns(starts: calendar.Starts) -> list[_Pattern]:
 def _learn_tests(
     history: Floats, noise: Floats, floors: Floats, patterns: list[_Pattern]
 ) -> dict[str, NDArray[np.generic]]:
-    present = ~np.isnan(history)
+    present = np.isfinite(history) & np.isfinite(noise)
+    history, noise = np.where(present, history.astype(float), np.nan), noise.astype(float)
     kept = present
     fitted = np.broadcast_to(_mean(history, present), history.shape)
     # An incident can hide a pattern, and a weekend can pass for an incident, so take turns.

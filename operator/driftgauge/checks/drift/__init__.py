@@ -11,7 +11,7 @@ from driftgauge.api.result import Finding, Measurement, measure
 from driftgauge.checks.base import Check, Observed, Outcome
 from driftgauge.checks.drift import multivariate
 from driftgauge.checks.drift.columns import ColumnComparison
-from driftgauge.checks.drift.univariate import FEWEST_ROWS, Judged, Univariate
+from driftgauge.checks.drift.univariate import FEWEST_ROWS, Judged, Univariate, is_sparse
 from driftgauge.errors import DataError, InsufficientDataError, suggestion
 from driftgauge.plain import Plain
 from driftgauge.verdict.usual import ENOUGH_WINDOWS, Usual
@@ -158,7 +158,7 @@ class Drift(Check[DriftSpec, DriftBaseline]):
 
     @cached_property
     def _has_usual_variation(self) -> bool:
-        return len(self.reference.periods) >= ENOUGH_WINDOWS
+        return len(self.reference.periods) >= ENOUGH_WINDOWS and not is_sparse(self.reference)
 
     @cached_property
     def _min_change(self) -> float:
@@ -189,11 +189,11 @@ class Drift(Check[DriftSpec, DriftBaseline]):
             lack = (
                 "no timestamps"
                 if self.reference.windows == [None]
-                else f"fewer than {ENOUGH_WINDOWS} windows"
+                else f"fewer than {ENOUGH_WINDOWS} windows of {FEWEST_ROWS} rows"
             )
             notes.append(
-                f"The reference has {lack}, so its usual variation is unknown and only changes "
-                f"of {number(self._min_change)} or more alert."
+                f"The reference has {lack}, so its usual variation is unknown: minChange is "
+                f"{number(self._min_change)}."
             )
         if growing := [column.name for column in columns if not column.judged]:
             notes.append(f"Dates and counters, left out of the verdict: {listed(growing)}.")

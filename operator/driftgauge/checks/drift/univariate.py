@@ -15,7 +15,13 @@ from driftgauge.profile.layout import UNSEEN, Layout
 from driftgauge.profile.reference import Reference
 from driftgauge.profile.summary import Profile
 from driftgauge.verdict import rule
-from driftgauge.verdict.shares import cautious_variance, share_of, stabilized
+from driftgauge.verdict.shares import (
+    cautious_variance,
+    rarity_bias,
+    rarity_spread,
+    share_of,
+    stabilized,
+)
 from driftgauge.verdict.wording import listed, number, percent, percent_range, quoted
 
 Floats = NDArray[np.float64]
@@ -41,6 +47,11 @@ class Judged:
     findings: list[tuple[float, Finding]]
 
 
+def is_sparse(reference: Reference) -> bool:
+    """Whether the reference's windows hold too few rows to show how a share varies."""
+    return bool(np.median(reference.period_rows) < FEWEST_ROWS)
+
+
 class Univariate:
     """Tests run along one axis: every share of all rows, then of each segment in turn."""
 
@@ -56,12 +67,25 @@ class Univariate:
         luck = [self._luck(share.column) for share in shares.all]
         likely = np.minimum(known + np.minimum(known, luck), 1)
         self._floor += shares.uncommon * (stabilized(likely, 1)[0] - stabilized(known, 1)[0])
+        self._rarity = np.minimum(known, 1 - known)
+        windows = 1 if is_sparse(reference) else len(reference.periods)
+        self._bias = rarity_bias(self._rarity, self._known_rows / windows)
         self._directions = np.tile(np.where(shares.novelty, "up", "both"), len(self.layout.groups))
 
     def learn(self) -> rule.Usual:
-        hits, rows = self.shares.count(self.reference.period_cells, in_reference=True)
-        values, variances = (part.reshape(len(hits), -1) for part in stabilized(hits, rows))
-        starts = [period.local_start for period in self.reference.periods]
+        windows, starts = (
+            self.reference.period_cells,
+            [p.local_start for p in self.reference.periods],
+        )
+        if is_sparse(self.reference):
+            windows, starts = self.reference.cells[None], [None]
+        # With hundreds of segments these are the largest arrays of a run.
+        values, variances = np.empty((2, len(windows), self._floor.size), np.float32)
+        for index, cells in enumerate(windows):
+            hits, rows = self.shares.count(cells, in_reference=True)
+            value, variance = stabilized(hits, rows)
+            values[index] = value.ravel()
+            variances[index] = (variance * rarity_spread(self._rarity, rows)).ravel()
         usual = rule.learn(values, variances, starts, self._floor.ravel())
         # Where whole windows swing, as with the weather, a quiet tail has only been lucky so far.
         between = usual.between.reshape(len(self.layout.groups), -1) * self.shares.ordinary
@@ -89,13 +113,15 @@ class Univariate:
         # Segments get half of the budget, so that having many does not blunt the test of all rows.
         groups, tests = hits.shape
         weights = np.repeat([max(1, groups - 1), *[1] * (groups - 1)], tests)
+        # Small reference windows expect too little of a rare share, unless this one is as small.
+        floor = self._floor + np.maximum(self._bias - rarity_bias(self._rarity, rows), 0)
         verdict = rule.judge(
             usual,
             values,
             variances,
             start,
             alpha=alpha,
-            min_change=self._floor.ravel(),
+            min_change=floor.ravel(),
             direction=self._directions,
             weights=weights,
         )

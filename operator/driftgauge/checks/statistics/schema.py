@@ -47,6 +47,6 @@ def _changed(column: ColumnLayout, before: pa.DataType, now: pa.DataType, declar
 
 
 def _word(kind: pa.DataType) -> str:
-    if is_numeric(kind):
+    if is_numeric(kind) or pa.types.is_boolean(kind):
         return "numbers"
-    return {"string": "text", "bool": "booleans"}.get(str(kind), f"values of type {kind}")
+    return "text" if pa.types.is_string(kind) else f"values of type {kind}"
