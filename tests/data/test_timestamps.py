@@ -52,6 +52,21 @@ def test_a_date_is_its_local_midnight(tmp_path, cell):
     assert times(stamped(tmp_path, [cell], "America/New_York")) == ["2026-03-25 04:00"]
 
 
+def test_the_twelve_hour_clock_and_month_names_mix_in_one_column(tmp_path):
+    cells = {
+        "3/25/2026 12:05 AM": "2026-03-25 00:05",
+        "3/25/2026 12:05:09 PM": "2026-03-25 12:05",
+        "March 25, 2026 11:59:59.5pm": "2026-03-25 23:59",
+        "25 Mar 2026 1:00 PM +02:00": "2026-03-25 11:00",
+        "26-Mar-2026": "2026-03-26 00:00",
+        "2026-03-27 08:00": "2026-03-27 08:00",
+        "30 Feb 2026 09:00": None,
+        "25 Mar 2026 25:00": None,
+        "": None,
+    }
+    assert times(stamped(tmp_path, cells)) == list(cells.values())
+
+
 def test_offsets_and_wall_times_mix_in_one_column(tmp_path):
     data = stamped(tmp_path, ["2026-07-01T12:00+09:00", "2026-07-01 12:00"], "Europe/Berlin")
     assert times(data) == ["2026-07-01 03:00", "2026-07-01 10:00"]

@@ -31,6 +31,10 @@ _YEAR_FIRST = r"^(\d{4})[-/.](\d{1,2})[-/.](\d{1,2})"
 _YEAR_LAST = r"^(?P<first>\d{1,2})[-/.](?P<second>\d{1,2})[-/.](?P<year>\d{4}|\d\d)\b"
 _NAMED = rf"^(\w{{3}},? )?(\d{{1,2}}[ -]{_MONTH}|{_MONTH} \d{{1,2}},?)[ -]\d{{4}}"
 _DATE_AND_TIME = r"^(?P<date>.+?)(?P<time>[T ,]+\d{1,2}:\d\d.*)$"
+_PARTS = (
+    r"^(?P<date>.+?)(?:[T ,]+(?P<hour>\d{1,2})(?P<rest>:\d\d[\d:.,]*)"
+    r" ?(?P<half>[AaPp][Mm])? ?(?P<offset>.*))?$"
+)
 _BASIC = r"^(19|20)\d\d[01]\d[0-3]\d(T\d{6}Z?)?$"
 DATED = rf"({_YEAR_FIRST}|{_NAMED}|^\d{{1,2}}[-/.]\d{{1,2}}[-/.]\d{{4}}){_TIME}$"
 """Matches text that is evidently a date, with or without a time of day."""
@@ -60,6 +64,11 @@ class DateOrder:
                 self._orders.add(first > 12)
             elif first != second and first <= 12:
                 self._doubtful = self._doubtful or date
+
+    def follow(self, date_format: str | None) -> None:
+        """Take the order of these strptime codes, where the values leave it open."""
+        if not self._orders and (first := re.match(r"%([dm])", date_format or "")):
+            self._orders.add(first[1] == "d")
 
     @property
     def is_settled(self) -> bool:
@@ -196,10 +205,28 @@ def _from_text(texts: Column, zone: ZoneInfo, day_first: Callable[[], bool]) -> 
 
 
 def _parse_dated(texts: Column, *, aware: bool) -> Column:
-    """The parser for any layout is slow, so it gets only what is not ISO 8601."""
     texts = pc.replace_substring_regex(texts, " ?(UTC|GMT)$", "Z")
     read = _parse(texts, "ISO8601", aware=aware)
-    return pc.coalesce(read, _parse(pc.if_else(read.is_null(), texts, None), "mixed", aware=aware))
+    if read.null_count == texts.null_count:
+        return read
+    return pc.coalesce(read, _parse(_as_iso(texts), "ISO8601", aware=aware))
+
+
+def _as_iso(texts: Column) -> Column:
+    """The parser for any layout is slow, so it gets each date once, and no time of day.
+
+    >>> _as_iso(pa.array(["25 Mar 2026 9:30 pm", "2026-3-25"])).to_pylist()
+    ['2026-03-25 21:30', '2026-03-25 0:00']
+    """
+    date, hour, rest, half, offset = pc.extract_regex(texts, _PARTS).flatten()
+    dates = pc.unique(date)
+    days = _parse(dates, "mixed", aware=False).cast(pa.date32()).cast(pa.string())
+    hours, half = numbers(pc.utf8_lpad(hour, 1, "0").fill_null("0")), pc.utf8_lower(half)
+    is_am, is_pm = (np.asarray(pc.equal(half, mark).fill_null(False)) for mark in ("am", "pm"))
+    hours = hours - 12 * (is_am & (hours == 12)) + 12 * (is_pm & (hours < 12))
+    rest = pc.if_else(pc.equal(rest, ""), ":00", pc.replace_substring(rest, ",", "."))
+    day = days.take(pc.index_in(date, dates))
+    return pc.binary_join_element_wise(day, " ", categories(pa.array(hours)), rest, offset, "")
 
 
 def _parse(texts: Column, codes: str, *, aware: bool) -> Column:
