@@ -142,7 +142,8 @@ spec:
                             - ','
                           dateFormat:
                             description: 'How the timestamp column is written: strptime codes such as `%d/%m/%Y`, `%s` for
-                              seconds since 1970, or `excel` for a spreadsheet''s day numbers.'
+                              seconds since 1970, or `excel` for a spreadsheet''s day numbers. Its order of day and month
+                              also settles the other dates of a CSV, JSON or xlsx file.'
                             type: string
                             minLength: 1
                             maxLength: 256
@@ -275,7 +276,8 @@ spec:
                             - ','
                           dateFormat:
                             description: 'How the timestamp column is written: strptime codes such as `%d/%m/%Y`, `%s` for
-                              seconds since 1970, or `excel` for a spreadsheet''s day numbers.'
+                              seconds since 1970, or `excel` for a spreadsheet''s day numbers. Its order of day and month
+                              also settles the other dates of a CSV, JSON or xlsx file.'
                             type: string
                             minLength: 1
                             maxLength: 256
@@ -375,7 +377,8 @@ spec:
                             - ','
                           dateFormat:
                             description: 'How the timestamp column is written: strptime codes such as `%d/%m/%Y`, `%s` for
-                              seconds since 1970, or `excel` for a spreadsheet''s day numbers.'
+                              seconds since 1970, or `excel` for a spreadsheet''s day numbers. Its order of day and month
+                              also settles the other dates of a CSV, JSON or xlsx file.'
                             type: string
                             minLength: 1
                             maxLength: 256
@@ -879,8 +882,8 @@ spec:
                         description: 'The score from which a binary model''s row counts as positive. Default: 0.5.'
                         type: number
                       positiveClass:
-                        description: 'A binary model''s positive class, as text. Default: the model''s second class, else
-                          1, true or yes, else the class with the higher scores.'
+                        description: 'A binary model''s positive class, as text. Default: 1, true or yes, else the model''s
+                          second class, else the class with the higher scores.'
                         type: string
                         minLength: 1
                         maxLength: 256
@@ -999,7 +1002,8 @@ spec:
                                       - ','
                                     dateFormat:
                                       description: 'How the timestamp column is written: strptime codes such as `%d/%m/%Y`,
-                                        `%s` for seconds since 1970, or `excel` for a spreadsheet''s day numbers.'
+                                        `%s` for seconds since 1970, or `excel` for a spreadsheet''s day numbers. Its order
+                                        of day and month also settles the other dates of a CSV, JSON or xlsx file.'
                                       type: string
                                       minLength: 1
                                       maxLength: 256

@@ -238,3 +238,21 @@ def test_what_pandas_writes_reads_back(tmp_path_factory, records, delimiter):
     content = frame.to_csv(index=False, sep=delimiter)
     data = written(tmp_path_factory.mktemp("csv"), content, format={"decimal": "."})
     assert rows(data) == frame.to_dict("list")
+
+
+@pytest.mark.parametrize(
+    ("numbers", "band", "expected"),
+    [
+        (range(3), "3+", "3+"),
+        (range(1, 4), "<1", "<1"),
+        (range(3), "3-5", "3-5"),
+        (range(99, 102), "<5", None),
+    ],
+)
+def test_a_band_among_small_numbers_is_a_category(tmp_path, numbers, band, expected):
+    data = written(tmp_path, "kids,n\n" + "".join(f"{k},1\n" for k in [*numbers] * 10 + [band]))
+    assert rows(data)["kids"][-1] == expected
+
+
+def test_a_code_written_with_two_decimals_is_the_whole_number(tmp_path):
+    assert rows(written(tmp_path, "code\n1.00\n2.00\n", text=["code"])) == {"code": [1, 2]}

@@ -120,3 +120,23 @@ def test_a_value_follows_a_file_that_changes(tmp_path):
     for count in (1, 22):
         (tmp_path / "a.csv").write_text(f"n\n{count}\n")
         assert value(tmp_path, "select sum(n) from source") == count
+
+
+@pytest.mark.parametrize(("codes", "total"), [("%d/%m/%Y", 5), ("%m/%d/%Y %H:%M", 7)])
+def test_the_date_format_settles_the_dates_of_a_source_with_no_timestamp(tmp_path, codes, total):
+    (tmp_path / "a.csv").write_text("paid,n\n02/03/2026,5\n03/02/2026,7\n")
+    query = "select sum(n) from source where month(paid) = 3"
+    source = Source(uri=str(tmp_path), query=query, format={"dateFormat": codes})
+    assert query_value(source, None, ZoneInfo("UTC")) == total
+
+
+def test_an_interval_is_seconds(log):
+    data = dataset(log, query="select ts - timestamp '2026-03-01 12:00' as age from source")
+    assert rows(data) == {"age": [-43_200, 43_200, 129_600, 216_000]}
+    assert value(log, "select interval 3 day") == 3 * 86_400
+
+
+@pytest.mark.parametrize("clause", ["using sample 5 rows", "where random() < 0.1"])
+def test_a_query_that_samples_gives_each_scan_the_same_rows(log, clause):
+    data = dataset(log, query=f"select cpu, range from source, range(100) {clause}")
+    assert rows(data) == rows(data)

@@ -20,7 +20,8 @@ class Format(Spec):
     """The decimal mark of numbers in CSV files and workbooks. Default: what their numbers show."""
     date_format: Name | None = None
     """How the timestamp column is written: strptime codes such as `%d/%m/%Y`, `%s` for seconds
-    since 1970, or `excel` for a spreadsheet's day numbers."""
+    since 1970, or `excel` for a spreadsheet's day numbers. Its order of day and month also
+    settles the other dates of a CSV, JSON or xlsx file."""
     encoding: Name | None = None
     """The encoding of a CSV or JSON file. Default: UTF-8."""
     header: bool | None = None

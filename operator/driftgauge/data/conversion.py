@@ -19,6 +19,8 @@ def decoded(column: Column) -> Column:
     if types.is_duration(column.type):
         microseconds = column.cast(pa.duration("us"), safe=False).cast(pa.int64())
         return pc.divide(microseconds.cast(pa.float64(), safe=False), 1e6)
+    if types.is_interval(column.type):
+        return pa.array(map(_seconds, column.to_pylist()), pa.float64())
     if simple(column.type) != pa.string():
         return column
     if isinstance(column.type, pa.BaseExtensionType) or "binary" in str(column.type):
@@ -66,6 +68,13 @@ def lost_values(before: Column, after: Column) -> Column:
     if lost.type != pa.string():
         return lost
     return lost.filter(pc.invert(is_missing(lost)))
+
+
+def _seconds(interval: pa.MonthDayNano | None) -> float | None:
+    """A month is 30 days, as in DuckDB's own arithmetic."""
+    if interval is None:
+        return None
+    return float((30 * interval.months + interval.days) * 86_400 + interval.nanoseconds / 1e9)
 
 
 def _spelled(value: Any) -> str | None:

@@ -27,7 +27,7 @@ def simple(kind: pa.DataType) -> pa.DataType:
         return pa.date32()
     if types.is_integer(kind):
         return kind if kind == pa.uint64() else pa.int64()
-    if types.is_floating(kind) or types.is_duration(kind):
+    if types.is_floating(kind) or types.is_duration(kind) or types.is_interval(kind):
         return pa.float64()
     if types.is_decimal(kind):
         if kind.scale:

@@ -17,6 +17,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
+from driftgauge.api.sources import Format
 from driftgauge.data.dataset import EVERYTHING, Dataset, Extent, Span
 from driftgauge.data.files import File, Files
 from driftgauge.data.kinds import INSTANT, common_schema, is_moment
@@ -67,7 +68,7 @@ class ParquetDataset(TableDataset):
         cells = {key: [file.values.get(key) for file in files.typical] for key in self._folders}
         survey.add(untyped(pa.table(cells, pa.schema((key, pa.string()) for key in cells))))
         stored = common_schema(schemas, reading.text)
-        for name, found in survey.typings(".", point_is_usual=True).items():
+        for name, found in survey.typings(Format(decimal="."), point_is_usual=True).items():
             if name not in stored.names:
                 stored = stored.append(pa.field(name, found.kind))
         super().__init__(reading, stored)

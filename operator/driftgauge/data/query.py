@@ -94,6 +94,8 @@ class QueryDataset(TableDataset):
         stream = _Stream(self._files, self._inputs, span)
         with scratch_database(f"run the query of {self.reading.name}") as database:
             database.execute("set TimeZone = ?", [self.reading.zone.key])
+            # A query runs once for each scan, and one that samples must give the same rows.
+            database.execute("select setseed(0)").fetchall()
             database.register("source", stream)
             try:
                 result = database.sql(statement, params=values)

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from driftgauge.api.sources import Format
 from driftgauge.data.kinds import INSTANT, WALL_TIME, common, is_moment, simple
 from driftgauge.data.numerals import (
     WHOLE,
@@ -28,9 +29,14 @@ _FLOAT_DIGITS = 15
 _MAY_BE_NUMBER = r"(?i)^\PL*\d\PL*(\pL{1,8}\PL*)?$|^.?inf(inity)?$"
 _EVIDENTLY_TEXT = 10_000
 """After this many words and nothing else, the rest of a column is not looked at."""
+_FEW_CODES = 20
+"""Quoted whole numbers with more values than this are quantities: writers quote an int64."""
+_BAND = r"^([<>≤≥]=? ?\d+|\d+ ?\+|\d+ ?(-|to) ?\d+)$"
+_ENOUGH_BANDS = 0.01
+"""The share of cells such as 3+ that makes a column of numbers below 100 one of categories."""
 _EVIDENT_FRACTION = r"\d[.,](\d\d?|\d{4,})\s*$|^\s*-?0[.,]\d"
 _PADDED = r"^-?0\w"
-_LOSSLESS = r"^(-?(0|[1-9]\d{0,14})(\.0|\.\d{0,14}[1-9])?|-?[1-9]\d*)$"
+_LOSSLESS = r"^(-?(0|[1-9]\d{0,14})(\.0+|\.\d{0,14}[1-9])?|-?[1-9]\d*)$"
 _WITH_UNIT = r"^-?\d+[.,]\d+ ?[^\d\s.,]{1,8}$"
 
 
@@ -70,6 +76,9 @@ class _Tally:
     order: DateOrder = field(default_factory=DateOrder)
     units: int = 0
     with_unit: str | None = None
+    bands: int = 0
+    has_hundreds: bool = False
+    has_many_values: bool = False
     has_fraction: bool = False
     has_code: bool = False
     """Whether a number would lose something: a leading zero, or digits past an int64."""
@@ -85,6 +94,7 @@ class _Tally:
             self._count_plain(filled if is_numeric(column.type) else 0, filled)
             return
         self.has_long |= self.exact and pc.max(pc.binary_length(column)).as_py() > _FLOAT_DIGITS
+        self.has_many_values |= pc.count_distinct(column.slice(0, _GLANCE)).as_py() > _FEW_CODES
         is_text = self.words > _EVIDENTLY_TEXT and not any(
             (*self.numbers.values(), self.dates, self.booleans, self.units)
         )
@@ -101,6 +111,7 @@ class _Tally:
             digits = pc.ascii_ltrim(cells, " \t-")
             long = pc.greater(pc.binary_length(pc.ascii_rtrim_whitespace(digits)), 1)
             self.has_code |= _any(pc.and_(pc.starts_with(digits, "0"), long))
+            self.has_hundreds |= _any(pc.greater_equal(read, 100))
             self._count_plain(len(read) - read.null_count, len(read) - read.null_count)
             return True
         for mark in "" if self.exact else ".,":
@@ -161,6 +172,8 @@ class _Tally:
             padded = pc.match_substring_regex(numerals, _PADDED)
             self.has_code |= _any(pc.and_(whole, pc.or_(padded, pc.invert(fits_int64(numerals)))))
         self.has_code |= self.exact and _any(pc.invert(pc.match_substring_regex(cells, _LOSSLESS)))
+        self.bands += _total(counts, pc.match_substring_regex(cells, _BAND))
+        self.has_hundreds |= _any(pc.match_substring_regex(by_point, r"\d{3}"))
         with_unit = pc.match_substring_regex(cells, _WITH_UNIT)
         self.units += _total(counts, with_unit)
         self.with_unit = self.with_unit or _first(cells, with_unit)
@@ -176,11 +189,13 @@ class _Tally:
 
     @property
     def is_numbers(self) -> bool:
-        # JSON writers quote codes, but also decimals, to keep their digits.
-        is_quoted_decimal = self.has_fraction and not self.exact
-        may_be = self.is_untyped or is_quoted_decimal or any(map(is_numeric, self.typed))
+        # JSON writers quote codes, but also quantities, to keep their digits.
+        is_quantity = (self.has_fraction or self.has_many_values) and not self.exact
+        may_be = self.is_untyped or is_quantity or any(map(is_numeric, self.typed))
         is_code = self.has_code and (self.exact or not self.has_fraction)
         is_code |= self.exact and self.has_fraction and self.has_long
+        is_small = not (self.has_fraction or self.has_hundreds)
+        is_code |= is_small and self.bands > _ENOUGH_BANDS * self.words
         return may_be and not is_code and self.is_mostly(max(self.numbers.values()))
 
     @property
@@ -203,16 +218,18 @@ class Survey:
             tally.is_untyped |= column.metadata == UNTYPED
             tally.add(cells)
 
-    def typings(self, decimal: str | None, *, point_is_usual: bool) -> dict[str, Typing]:
-        """Return each column's type. `decimal` is the mark that the manifest sets.
+    def typings(self, settings: Format, *, point_is_usual: bool) -> dict[str, Typing]:
+        """Return each column's type, given the decimal mark and dates that the manifest sets.
 
         A column that leaves the mark open, such as one of 1,234 and 5,678, follows the others.
         Failing that, 1.234 is a fraction only where `point_is_usual`.
         """
+        for tally in self._tallies.values():
+            tally.order.follow(settings.date_format)
         marks = {tally.own_mark for tally in self._tallies.values() if tally.is_numbers} - {None}
         shared = marks.pop() if len(marks) == 1 else None
         return {
-            name: _typing(tally, decimal or tally.own_mark or shared, point_is_usual)
+            name: _typing(tally, settings.decimal or tally.own_mark or shared, point_is_usual)
             for name, tally in self._tallies.items()
         }
 

@@ -50,8 +50,7 @@ class SurveyedDataset(TableDataset):
             for table in coalesced(self._parse(list(same_time), survey)):
                 survey.add(table)
                 self._parsed.setdefault(span, []).append(self._spool.put(table))
-        decimal = reading.source.format.decimal
-        typings = survey.typings(decimal, point_is_usual=not self._semicolons)
+        typings = survey.typings(reading.source.format, point_is_usual=not self._semicolons)
         if not typings:
             raise reading.error("it holds no rows and no header; check the export")
         stored = pa.schema((name, found.kind) for name, found in typings.items())
