@@ -72,6 +72,12 @@ def test_init_prints_a_manifest_that_runs_from_anywhere(tmp_path, files):
     assert [result.status for result in run(manifest)] == ["ok"] * 9
 
 
+def test_init_says_how_to_count_a_placeholder_as_missing(tmp_path, capsys):
+    (tmp_path / "a.csv").write_text("job,age\n?,30\nclerk,?\nnurse,41\n")
+    manifest = drafted(capsys, tmp_path, *[str(tmp_path / "a.csv")] * 2)
+    assert 'format: {nullValues: ["?"]}' in manifest.read_text()
+
+
 def test_init_and_validate_with_a_model(tmp_path, files, capsys):
     rows = log("2026-03-01")
     inputs = rows[["age", "credit_score"]]

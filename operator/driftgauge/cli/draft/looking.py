@@ -1,5 +1,6 @@
 """Read enough of the sources and the model to draft a manifest."""
 
+import json
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -14,6 +15,7 @@ from driftgauge.api.monitor import ModelSpec
 from driftgauge.api.sources import Source
 from driftgauge.cli.draft.guessing import Guess, guess_columns, guess_every
 from driftgauge.data.dataset import POSITION, Dataset
+from driftgauge.data.numerals import is_missing
 from driftgauge.data.roles import require_columns
 from driftgauge.data.sources import open_dataset
 from driftgauge.errors import DataError
@@ -47,8 +49,9 @@ def draft_for(reference_uri: str, current_uri: str, model_uri: str | None) -> Dr
         raise DataError(
             f"{reference.name} and {current.name} have no column in common; check their headers."
         )
-    guess = guess_columns(_first_rows(reference), _first_rows(current), inputs)
-    notes = [*reference.notes(), *current.notes()]
+    samples = _first_rows(reference), _first_rows(current)
+    guess = guess_columns(*samples, inputs)
+    notes = [*reference.notes(), *current.notes(), *_placeholders(samples)]
     every = _every(_open(current_uri, guess.timestamp, [])) if guess.timestamp else None
     return Draft(_object_name(name), reference_uri, current_uri, model_uri, guess, every, notes)
 
@@ -62,6 +65,19 @@ def _first_rows(dataset: Dataset) -> pa.Table:
     if batch is None:
         raise DataError(f"{dataset.name} has no rows to learn its columns from.")
     return batch.drop([POSITION]).slice(0, _SAMPLE_ROWS)
+
+
+def _placeholders(samples: Sequence[pa.Table]) -> list[str]:
+    """Only the user knows whether NA is unknown or Namibia, and which the model was trained on."""
+    texts = [column for rows in samples for column in rows.columns if column.type == pa.string()]
+    found = {text for cells in texts for text in cells.filter(is_missing(cells)).unique().tolist()}
+    if not found:
+        return []
+    listed = json.dumps(sorted(found))
+    return [
+        f"Text columns hold {listed}, read as categories. To count them as missing, give each "
+        f"source `format: {{nullValues: {listed}}}`."
+    ]
 
 
 def _every(dataset: Dataset) -> str:
