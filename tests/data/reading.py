@@ -10,7 +10,9 @@ from driftgauge.data.dataset import EVERYTHING, POSITION, Span, moment_at, posit
 from driftgauge.data.sources import open_dataset
 
 
-def dataset(uri, timestamp=None, zone="UTC", names=(), text=(), within=EVERYTHING, **source):
+def dataset(
+    uri, timestamp=None, zone="UTC", names=(), text=(), within=EVERYTHING, verbatim=(), **source
+):
     return open_dataset(
         Source(uri=str(uri), **source),
         timestamp=timestamp,
@@ -18,6 +20,7 @@ def dataset(uri, timestamp=None, zone="UTC", names=(), text=(), within=EVERYTHIN
         names=names,
         text=text,
         within=within,
+        verbatim=verbatim,
     )
 
 

@@ -256,3 +256,8 @@ def test_a_band_among_small_numbers_is_a_category(tmp_path, numbers, band, expec
 
 def test_a_code_written_with_two_decimals_is_the_whole_number(tmp_path):
     assert rows(written(tmp_path, "code\n1.00\n2.00\n", text=["code"])) == {"code": [1, 2]}
+
+
+def test_a_verbatim_column_keeps_its_spelling(tmp_path):
+    data = written(tmp_path, "plan,paid,n\n1.0,True,1.0\n", verbatim=["plan", "paid", "absent"])
+    assert rows(data) == {"plan": ["1.0"], "paid": ["True"], "n": [1.0]}

@@ -28,6 +28,7 @@ class Reading:
     names: tuple[str, ...] = ()
     text: tuple[str, ...] = ()
     within: Span = EVERYTHING
+    verbatim: tuple[str, ...] = ()
 
     @property
     def name(self) -> str:
@@ -48,7 +49,7 @@ class Reading:
     def digest(self, content: object) -> str:
         """Return a fingerprint of `content` and of the settings that decide how it is read."""
         settings = [self.source.to_wire(), self.timestamp, self.zone.key]
-        parts = [settings, sorted(self.names), sorted(self.text), content]
+        parts = [settings, sorted(self.names), sorted(self.text), sorted(self.verbatim), content]
         return hashlib.sha256(json.dumps(parts, default=str).encode()).hexdigest()
 
 

@@ -32,17 +32,18 @@ def open_dataset(
     names: Sequence[str] = (),
     text: Sequence[str] = (),
     within: Span = EVERYTHING,
+    verbatim: Sequence[str] = (),
 ) -> Dataset:
     """Open `source`. It is `timed` if it has the column `timestamp`.
 
     A header that differs from one of `names` only by case or padding takes that spelling. The
-    columns `text` lose no digit or leading zero. Where the caller needs only the time `within`,
-    other partitions are not opened, so the schema leaves them out and `extent` goes by their names.
+    columns `text` lose no digit or leading zero, and in the columns `verbatim` text never becomes
+    a number or a boolean. Where the caller needs only the time `within`, other partitions are not
+    opened, so the schema leaves them out and `extent` goes by their names.
     """
     known = tuple(dict.fromkeys(filter(None, [timestamp, *names, *text])))
-    reading = Reading(
-        source, timestamp, zone, known, tuple(text), within if timestamp else EVERYTHING
-    )
+    within = within if timestamp else EVERYTHING
+    reading = Reading(source, timestamp, zone, known, tuple(text), within, tuple(verbatim))
     if _is_database(source):
         from driftgauge.data.database import DatabaseDataset
 

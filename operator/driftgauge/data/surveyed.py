@@ -24,7 +24,7 @@ from driftgauge.data.filesystems import storage_errors
 from driftgauge.data.parsing import Parsing
 from driftgauge.data.reading import Speller
 from driftgauge.data.records import read_records
-from driftgauge.data.survey import UNTYPED, Survey
+from driftgauge.data.survey import UNTYPED, Survey, Typing
 from driftgauge.data.table import TableDataset, coalesced
 from driftgauge.data.workbook import read_workbook
 
@@ -53,6 +53,7 @@ class SurveyedDataset(TableDataset):
         typings = survey.typings(reading.source.format, point_is_usual=not self._semicolons)
         if not typings:
             raise reading.error("it holds no rows and no header; check the export")
+        typings |= {name: Typing(pa.string()) for name in reading.verbatim if name in typings}
         stored = pa.schema((name, found.kind) for name, found in typings.items())
         super().__init__(reading, stored, typings)
         self._remarks, self._unopened = files.remarks, files.unopened
