@@ -23,6 +23,10 @@ def waiting(reason, message=""):
     return pod(containerStatuses=[{"state": {"waiting": {"reason": reason, "message": message}}}])
 
 
+def ended(code):
+    return pod(containerStatuses=[{"state": {"terminated": {"exitCode": code}}}])
+
+
 @pytest.mark.parametrize(
     ("seen", "reason", "words"),
     [
@@ -32,6 +36,7 @@ def waiting(reason, message=""):
         ((job(), pod(conditions=[UNSCHEDULABLE]), []), "Unschedulable", "0/3 nodes"),
         ((job(), None, [FORBIDDEN]), "JobRefused", "refused the pod: policy"),
         ((job("Failed"), pod(reason="Evicted", message="disk"), []), "JobFailed", "Evicted: disk"),
+        ((job("Failed"), ended(77), []), "NotEnrolled", "service account"),
         ((job("FailureTarget"), None, []), "JobFailed", "was deleted"),
     ],
 )

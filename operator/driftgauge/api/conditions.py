@@ -29,7 +29,7 @@ class ConditionReason(StrEnum):
     INVALID_SPEC = "InvalidSpec"
     """The manifest has a mistake that the API server cannot see. Nothing runs until an edit."""
     NOT_ENROLLED = "NotEnrolled"
-    """The operator may not run Jobs in this namespace."""
+    """The operator may not run Jobs in this namespace, or those may not read their runs."""
     QUOTA_EXCEEDED = "QuotaExceeded"
     """A ResourceQuota refused the run, its Job or its pod."""
     JOB_REFUSED = "JobRefused"

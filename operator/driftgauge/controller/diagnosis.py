@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from datetime import datetime
 
 from driftgauge.api.conditions import Cause, ConditionReason, shorten
+from driftgauge.api.run import FORBIDDEN_EXIT_STATUS
 from driftgauge.controller.objects import Body
 
 # `FailureTarget` comes first: `Failed` waits until the pod is gone, which a lost node delays.
@@ -113,6 +114,12 @@ def _failure(job: Body, pod: Body | None) -> Cause:
             ConditionReason.OUT_OF_MEMORY,
             f"The pod ran out of memory (OOMKilled{f', limit {limit}' if limit else ''}); raise "
             "the memory in job.resources.",
+        )
+    if any(found["exitCode"] == FORBIDDEN_EXIT_STATUS for found in exits):
+        return cause(
+            ConditionReason.NOT_ENROLLED,
+            "The Job's service account may not read its run or write its summary. Ask the "
+            "cluster's administrators to add the namespace to the chart's enrolledNamespaces.",
         )
     status = pod.get("status", {}) if pod else {}
     if status.get("reason"):

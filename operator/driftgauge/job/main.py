@@ -14,7 +14,7 @@ from driftgauge.api.environment import redact
 from driftgauge.api.manifest import explain
 from driftgauge.api.monitor import Metadata, ModelMonitor, MonitorSpec
 from driftgauge.api.result import Result, Status
-from driftgauge.api.run import MonitorRunSpec
+from driftgauge.api.run import FORBIDDEN_EXIT_STATUS, MonitorRunSpec
 from driftgauge.controller.kube import ApiError, Kind, Kube, load_configuration
 from driftgauge.controller.objects import Key
 from driftgauge.controller.telemetry import log_as_json
@@ -27,7 +27,14 @@ log = logging.getLogger(__name__)
 
 REPORTED_WINDOWS = 200
 _API_PATIENCE_SECONDS = 180
+_MAX_REFUSALS = 15
 _Answer = TypeVar("_Answer")
+
+
+class ForbiddenError(DriftgaugeError):
+    """The pod's service account may not read its run, or write its summary."""
+
+    exit_status = FORBIDDEN_EXIT_STATUS
 
 
 def carry_out(namespace: str, name: str) -> bool:
@@ -113,13 +120,15 @@ def _trouble_with(step: Callable[[], None], spec: MonitorSpec) -> str:
 
 def _patiently(request: Callable[[], _Answer]) -> _Answer:
     """Outlast a restart of the API server, which at first forbids everything."""
-    deadline = time.monotonic() + _API_PATIENCE_SECONDS
+    deadline, refusals = time.monotonic() + _API_PATIENCE_SECONDS, 0
     while True:
         try:
             return request()
         except ApiError as error:
-            may_pass = error.is_passing or error.code == HTTPStatus.FORBIDDEN
-            if not may_pass or time.monotonic() > deadline:
+            refusals = refusals + 1 if error.code == HTTPStatus.FORBIDDEN else 0
+            if refusals == _MAX_REFUSALS:
+                raise ForbiddenError(f"{error}; have the namespace enrolled.") from None
+            if not (error.is_passing or refusals) or time.monotonic() > deadline:
                 raise
             log.warning("Will try again: %s", error)
             time.sleep(2)
