@@ -49,6 +49,16 @@ def test_an_alert_follows_its_streak(after, days, alerted):
     assert story(days, after)[1] == alerted
 
 
+@pytest.mark.parametrize(
+    ("days", "words"), [("AA", "age moved"), ("A??", "as of 2026-03-10 00:00 UTC, age moved")]
+)
+def test_a_finding_of_an_older_window_is_dated(days, words):
+    world, _ = story(days)
+    ((labels, _),) = world.series("finding_info")
+    assert labels["message"] == words
+    assert world.status.condition("Alerting").message == f"drift: {words}"
+
+
 def test_a_window_that_is_judged_again_counts_once():
     world, _ = story(".A", after=2)
     world.run_now()

@@ -1,5 +1,7 @@
 """A monitor's status. With its runs, this is all the state that the operator has."""
 
+from datetime import UTC, datetime
+
 from pydantic import AwareDatetime, Field
 
 from driftgauge.api.base import GROUP, Document, Name
@@ -24,6 +26,13 @@ class Streak(NotedFinding):
     """The end of the last of them."""
     firing: bool = False
     """Whether it alerts."""
+
+    def dated(self, newest: datetime | None) -> "Streak":
+        """Say when it was found, unless that was in the window that ends at `newest`."""
+        if not self.message or not newest or self.last >= newest:
+            return self
+        when = f"{self.last.astimezone(UTC):%Y-%m-%d %H:%M} UTC"
+        return self.model_copy(update={"message": f"as of {when}, {self.message}"})
 
 
 class Span(Document):
@@ -114,7 +123,7 @@ class MonitorStatus(Document):
     def firing(self) -> list[tuple[str, Streak]]:
         """Return each alerting finding with its check: every check's largest, then its next."""
         placed = [
-            (place, check.name, streak)
+            (place, check.name, streak.dated(check.window_end))
             for check in self.checks
             for place, streak in enumerate(found for found in check.streaks if found.firing)
         ]
