@@ -8,7 +8,7 @@ saves work: after a restart it all follows again from the objects.
 import logging
 import time
 from dataclasses import dataclass, replace
-from datetime import UTC, datetime
+from datetime import UTC, datetime, timedelta
 from itertools import count
 from math import inf
 from threading import Event
@@ -31,6 +31,8 @@ _TICK_SECONDS = 0.25
 _POLL_SECONDS = 2
 _RETRY_SECONDS = 5
 _BUG_SECONDS = 60
+_EXIT_TIME = timedelta(seconds=3)
+"""A Job ends this soon after its summary, so meanwhile it is looked at on every tick."""
 
 
 @dataclass(frozen=True)
@@ -150,6 +152,8 @@ class Worker:
         has_job = bool(job.created) and not decided.finish
         (self._running.add if has_job else self._running.discard)(key)
         self._queue(monitor, decided, has_job=has_job, is_barred=is_barred and not decided.finish)
+        if has_job and current and current.packed_summary and now - current.seen < _EXIT_TIME:
+            self._wake[key] = time.time() + _TICK_SECONDS
         if admitted and key in self._waiting:
             self._start(replace(monitor, status=decided.status), decided)
 
