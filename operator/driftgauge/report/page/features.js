@@ -106,19 +106,20 @@ function driftSection(grid, check) {
   if (check.histograms.length)
     histogramCard(card(grid, "Reference and window", { wide: true }), check, features);
   const overall = [
-    ["drifted_ratio", "Share of columns that drifted", () => true],
+    ["drifted_ratio", "Share of columns that drifted", () => true, "~%"],
     [
       "multivariate",
       "All columns together (AUC; 0.5 is no change)",
       (alert) => !("feature" in alert.labels),
     ],
   ];
-  for (const [name, title, keep] of overall.filter(([name]) => check.values(name))) {
+  for (const [name, title, keep, tickformat] of overall.filter(([name]) => check.values(name))) {
     const lines = [{ name, values: check.values(name) }];
     timeChart(card(grid, title).body, check, {
       lines,
       alerting: check.alerting({}, keep),
       height: 180,
+      yaxis: { tickformat },
     });
   }
 }
