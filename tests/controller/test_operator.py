@@ -210,7 +210,7 @@ def test_what_changed_while_the_watch_expired_is_found(cluster, namespace, kubel
     cluster.api.delete("ModelMonitor", namespace, "old")
     newest = cluster.api.apply(simple_monitor("new"), namespace)["metadata"]["resourceVersion"]
     compaction = Request(
-        f"{cluster._etcd_url}/v3/kv/compaction", json.dumps({"revision": newest}).encode()
+        f"{cluster.etcd_url}/v3/kv/compaction", json.dumps({"revision": newest}).encode()
     )
     build_opener(ProxyHandler({})).open(compaction, timeout=30).close()
     operator.process.send_signal(signal.SIGCONT)

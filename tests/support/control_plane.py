@@ -20,7 +20,7 @@ class ControlPlane:
 
     def __init__(self, folder, stack):
         self.folder, self._stack = folder, stack
-        self._etcd_url, self._port = f"http://127.0.0.1:{free_port()}", free_port()
+        self.etcd_url, self._port = f"http://127.0.0.1:{free_port()}", free_port()
         certificate = folder / "certificates" / "apiserver.crt"
         self.api = KubeApi(f"https://127.0.0.1:{self._port}", certificate, secrets.token_hex())
         self.kubeconfig = self.api.write_kubeconfig(folder / "kubeconfig")
@@ -34,7 +34,7 @@ class ControlPlane:
         self._api_server = self._run(
             self._api_server_stack,
             conda_program("kubernetes-server", "kube-apiserver"),
-            f"--etcd-servers={self._etcd_url}",
+            f"--etcd-servers={self.etcd_url}",
             f"--secure-port={self._port}",
             f"--cert-dir={self.api.certificate.parent}",
             f"--token-auth-file={self.folder / 'tokens.csv'}",
@@ -86,8 +86,8 @@ class ControlPlane:
             self._stack,
             conda_program("etcd", "etcd"),
             f"--data-dir={self.folder / 'etcd'}",
-            f"--listen-client-urls={self._etcd_url}",
-            f"--advertise-client-urls={self._etcd_url}",
+            f"--listen-client-urls={self.etcd_url}",
+            f"--advertise-client-urls={self.etcd_url}",
             f"--listen-peer-urls={peer}",
             f"--initial-advertise-peer-urls={peer}",
             f"--initial-cluster=default={peer}",
