@@ -38,6 +38,12 @@ def test_json_has_a_line_for_each_chosen_check_and_window(tmp_path):
     [
         ({"data": {"current": {"uri": "gone.parquet"}}}, [], 1, "gone.parquet"),
         ({"data": {"reference": {"uri": "gone.csv"}}}, [], 1, "gone.csv"),
+        (
+            {"data": {"reference": {"uri": "lost.csv"}}, "columns": {"label": "y"}},
+            [],
+            1,
+            "lost.csv",
+        ),
         ({"columns": {"timestamp": "time"}}, [], 1, "no column 'time'"),
         ({"columns": {"features": ["agee"]}}, [], 1, "did you mean 'age'?"),
         ({"columns": {"label": "sold"}}, [], 1, "no column 'sold'"),

@@ -4,7 +4,7 @@ from sklearn.linear_model import LinearRegression
 
 from driftgauge.api.result import Window
 from driftgauge.errors import UsageError
-from tests.support.models import local_registry, register_model
+from tests.support.models import local_registry, register_model, save_model
 from tests.support.traffic import DAY, MONDAY, found, monitored, on_day, statuses, traffic
 
 
@@ -62,9 +62,11 @@ def test_an_accepted_change_is_the_new_normal_of_that_feature_alone(tmp_path):
     current.loc[(current.ts >= day(29)) & ~on_day(current, 35), "spend"] *= 150
     current.loc[on_day(current, 34), "visits"] += 3
     accepted = [{"feature": "spend", **stretch(30, 33), "reason": "yen"}]
-    drift = monitored(tmp_path, traffic(0, 28), current, alerts={"accepted": accepted})["drift"]
-    features = [[finding[1] for finding in found(result)] for result in drift]
-    assert features == [[], ["spend"], [], [], [], [], ["visits"], ["spend"]]
+    tables = (rows.eval("score = spend + age") for rows in (traffic(0, 28), current))
+    spec = {"alerts": {"accepted": accepted}, "columns": {"prediction": "score"}}
+    drift = monitored(tmp_path, *tables, **spec)["drift"]
+    features, both = [sorted(f[1] for f in found(result)) for result in drift], ["score", "spend"]
+    assert features == [[], both, [], [], [], [], ["visits"], both]
     assert drift[5].value("ks", feature="spend") < 0.1
     assert drift[5].value("drifted_ratio") == 0
     assert "(yen)" in drift[5].message
@@ -128,3 +130,18 @@ def test_too_many_segments_or_features_are_refused(tmp_path):
     wide = pd.DataFrame([range(5001)]).add_prefix("x")
     [drift] = monitored(tmp_path, wide, wide, columns={"timestamp": None})["drift"]
     assert "5,001 features and the limit is 5,000" in drift.message
+
+
+def test_a_column_that_the_model_takes_as_text_reaches_it_as_written(tmp_path):
+    rows = traffic(0, 1).drop(columns="ts").assign(build=["1.0", "2.10"] * 200)
+    rows.to_csv(tmp_path / "rows.csv", index=False)
+    uri = save_model(
+        tmp_path / "model",
+        lambda frame: 1.0 * frame["build"].isin(["1.0", "2.10"]),
+        rows[["age", "build"]],
+    )
+    data = {role: {"uri": "rows.csv"} for role in ("reference", "current")}
+    results = monitored(
+        tmp_path, None, None, model={"uri": uri}, data=data, columns={"timestamp": None}
+    )
+    assert results["statistics"][0].value("min", feature="prediction") == 1

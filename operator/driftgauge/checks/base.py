@@ -119,7 +119,7 @@ class Check(ABC, Generic[Settings, Baseline]):
 
     @classmethod
     def sample_columns(cls, settings: Settings) -> list[str]:
-        """Return columns that samples must hold besides those with a role, where they exist."""
+        """Return other columns that the check reads. They are kept as written, and in samples."""
         return []
 
     @classmethod

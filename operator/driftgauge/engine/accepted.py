@@ -45,11 +45,14 @@ def with_accepted(
         for change in accepted:
             for name in following:
                 usual, since = judgement.outcomes[name], against[span_of(spec, change)][name]
-                judgement.outcomes[name] = _combined(name, usual, since, change)
+                judgement.outcomes[name] = _combined(name, usual, since, change, roles.prediction)
         yield judgement
 
 
-def _combined(check: str, usual: Outcome, since: Outcome, change: Accepted) -> Outcome:
+def _combined(
+    check: str, usual: Outcome, since: Outcome, change: Accepted, prediction: str | None
+) -> Outcome:
+    """A change in a feature moves the prediction, so that follows the newest stretch too."""
     if not usual.judged:
         return usual
     reason = f" ({change.reason})" if change.reason else ""
@@ -57,7 +60,9 @@ def _combined(check: str, usual: Outcome, since: Outcome, change: Accepted) -> O
         *usual.notes,
         f"{change.feature} is compared with {change.start} to {change.end}{reason}.",
     ]
-    combined = registry.check_type(check).accept(usual, since, change.feature)
+    combined = usual
+    for column in filter(None, [change.feature, prediction]):
+        combined = registry.check_type(check).accept(combined, since, column)
     return replace(
         combined, notes=notes if since.judged else notes + since.notes, failed=since.failed
     )

@@ -1,6 +1,6 @@
 """Open a monitor's model and sources, and decide what their columns are for."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from typing import TypeVar
 from zoneinfo import ZoneInfo
@@ -46,12 +46,13 @@ def open_inputs(
     current = None
     if within and spec.data.current:
         like = reference.schema if reference else _NO_SCHEMA
-        current = open_source(spec, spec.data.current, within, _signature(model), like)
+        current = open_source(spec, spec.data.current, within, model, like)
         require_time(spec, current)
     sources = [source for source in (reference, current) if source]
     if not sources:
         raise reference_error or DataError("The manifest names no data to read.")
-    _require_somewhere(spec, sources)
+    if not reference_error:  # The label may be in the reference alone.
+        _require_somewhere(spec, sources)
     roles, span = _roles(spec, sources[0], model), span_of(spec, spec.data.reference)
     inputs = Inputs(roles, model, current, reference, span, model_error, reference_error)
     if model is None or all(roles.prediction in source.schema.names for source in sources):
@@ -67,26 +68,29 @@ def open_source(
     spec: MonitorSpec,
     source: Source,
     within: Span,
-    names: Sequence[str] = (),
+    model: Model | None = None,
     like: pa.Schema = _NO_SCHEMA,
 ) -> Dataset:
-    """Open a source whose headers take the spelling of the manifest, `names` or the schema `like`.
+    """Open a source whose headers take the spelling of the manifest, the model or `like`.
 
-    What is text in that schema stays text, even where this source holds only numerals.
+    What is text in either stays text, even where this source holds only numerals.
     """
     columns = spec.columns
     named = [name for _, given in columns for name in (given if type(given) is list else [given])]
+    named += [*_signature(model), *like.names]
     codes = [*filter(None, [columns.id, columns.group]), *columns.categorical, *columns.segments]
+    codes += registry.sample_columns(spec)
     return open_dataset(
         source,
         timestamp=columns.timestamp,
         zone=ZoneInfo(spec.schedule.time_zone),
-        names=[*filter(None, named), *registry.sample_columns(spec), *names, *like.names],
+        names=[*filter(None, named)],
         text=[
             *codes,
             *(f.name for f in like if pa.types.is_string(f.type) and f.name != columns.timestamp),
         ],
         within=within,
+        verbatim=model.text_inputs if model else (),
     )
 
 
@@ -136,7 +140,7 @@ def _open_reference(
         source = Source(uri=uri, **{f: getattr(reference, f) for f in SourceOptions.model_fields})
     assert source is not None  # The manifest allows no other case.
     span = span_of(spec, reference)
-    dataset = open_source(spec, source, span, _signature(model))
+    dataset = open_source(spec, source, span, model)
     if span != EVERYTHING:
         require_time(spec, dataset)
     if reference.artifact:

@@ -45,6 +45,11 @@ class InputForm:
             return cls(None, [specs[0].type] * width, tensor=tuple(specs[0].shape))
         return cls(names, [s.type for s in specs], by_name={s.name: tuple(s.shape) for s in specs})
 
+    @property
+    def text_names(self) -> list[str]:
+        typed = zip(self.names or [], self.types, strict=False)
+        return [name for name, kind in typed if kind is not None and kind.kind in _TEXT_KINDS]
+
     def type_at(self, position: int) -> np.dtype[Any] | None:
         return self.types[position] if position < len(self.types) else None
 

@@ -66,6 +66,7 @@ class _MlflowModel(Model):
             self._predictor = predictor_of(pyfunc)
         self._run_id = fetched.run_id or pyfunc.metadata.run_id
         self.inputs = self._predictor.form.names
+        self.text_inputs = self._predictor.form.text_names
         known = self._predictor.classes
         self.classes = None if known is None else categories(pa.array(list(known))).to_pylist()
 

@@ -18,6 +18,8 @@ class Model(ABC):
     """Changes whenever the model does."""
     inputs: list[str] | None
     """The columns that it takes, in order, where it says."""
+    text_inputs: list[str]
+    """Those of them that it takes as text, and so must get as they were written."""
     classes: list[str] | None
     """A classifier's classes, spelled as `values.categories` spells them. A custom model's are
     learned from its answers."""

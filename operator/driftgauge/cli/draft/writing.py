@@ -80,10 +80,14 @@ def _schedule(every: str | None) -> list[str]:
 
 def _scalar(text: str) -> str:
     """
-    >>> print(_scalar("age"), _scalar("no"), _scalar("a: #b"))
-    age "no" "a: #b"
+    >>> print(_scalar("age"), _scalar("no"), _scalar("y"), _scalar("a: #b"))
+    age "no" "y" "a: #b"
     """
-    if re.fullmatch(r"[A-Za-z_/][\w./-]*", text, re.ASCII) and yaml.safe_load(text) == text:
+    # To kubectl, though not to PyYAML, a lone y or n is a boolean.
+    if (
+        re.fullmatch(r"(?![yYnN]$)[A-Za-z_/][\w./-]*", text, re.ASCII)
+        and yaml.safe_load(text) == text
+    ):
         return text
     return str(yaml.safe_dump(text, default_style='"', allow_unicode=True, width=math.inf)).strip()
 
