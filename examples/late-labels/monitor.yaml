@@ -23,5 +23,7 @@ spec:
         - name: revenue
           source:
             uri: conversions.parquet
-            query: select sum(amount) from source where paid_at >= :start and paid_at < :end
+            query: >-
+              select coalesce(sum(amount), 0) from source
+              where paid_at >= :start and paid_at < :end
           min: 5000

@@ -131,6 +131,15 @@ def test_a_total_alerts_in_a_whole_window_and_not_in_a_partial_one(tmp_path):
     assert "only in part" in results[2].message
 
 
+def test_a_day_without_a_sale_has_a_revenue_of_zero(tmp_path):
+    rows = traffic(2, 2)
+    rows = rows.assign(converted=rows.converted * (day_of(rows) == 0))
+    revenue = {"name": "revenue", "expression": "sum(amount) filter (where converted = 1)"}
+    results = kpis(tmp_path, history(), rows, revenue)
+    assert statuses(results) == ["ok", "alert"]
+    assert results[1].value("value", kpi="revenue") == 0
+
+
 def test_a_total_has_no_band_against_a_reference_without_windows(tmp_path):
     [result] = kpis(tmp_path, history().drop(columns="ts"), traffic(2, 1), ORDERS, CVR)
     assert result.status == "ok"
@@ -150,6 +159,7 @@ def test_a_minimum_on_a_total_waits_for_the_windows_end(tmp_path):
     ("kpi", "status"),
     [
         ({"expression": "count(*)", "min": 1}, "alert"),
+        ({"expression": "sum(amount)", "min": 1}, "alert"),
         ({"expression": "count(*)", "max": 1000}, "insufficient-data"),
         ({"expression": "avg(amount)", "min": 1}, "insufficient-data"),
     ],

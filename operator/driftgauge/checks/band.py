@@ -98,11 +98,12 @@ class Band(Plain):
         # A window with no conversion has no spread of its own, and one with a freak order has far
         # more than the reference knows of. Either would alert by chance on the smaller variance.
         inherited = self.usual.sampling * np.nan_to_num(self.rows / rows, nan=1.0)
-        floors = self.shares * np.abs(self.usual.expected(start)) * (1 if self.usual.varies else 2)
+        expected = self.usual.expected(start)
+        floors = self.shares * np.abs(expected) * (1 if self.usual.varies else 2)
         verdict = rule.judge(
             self.usual,
             values,
-            np.fmax(own, inherited),
+            np.fmax(_on_root_scale(own, values, expected), inherited),
             start,
             alpha=alpha,
             min_change=floors,
@@ -167,6 +168,20 @@ def told_apart(value: float, bound: float) -> tuple[str, str]:
     """
     digits = next((d for d in range(3, 15) if number(value, d) != number(bound, d)), 15)
     return number(value, digits), number(bound, digits)
+
+
+def _on_root_scale(variances: Array, values: Array, expected: Array) -> Array:
+    """Return the variances that make a rise a test of square roots.
+
+    Counts, sums and errors spread more as they grow, so on the plain scale a rise widens the very
+    band that should catch it. One freak row still moves a figure by at most two deviations.
+
+    >>> _on_root_scale(np.full(3, 16.0), np.array([4.0, 1.0, -4.0]), np.ones(3)).tolist()
+    [9.0, 16.0, 16.0]
+    """
+    rose = (values > expected) & (expected > 0)
+    ratio = np.divide(expected, values, out=np.ones_like(values), where=rose)
+    return np.asarray(variances * ((1 + np.sqrt(ratio)) / 2) ** 2)
 
 
 def _columns(history: Sequence[Mapping[Key, Figure]], keys: list[Key]) -> NDArray[np.float64]:

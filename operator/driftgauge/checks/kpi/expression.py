@@ -20,10 +20,8 @@ Node = dict[str, Any]
 NOT_ONE_AGGREGATE = "it must be one aggregate over the rows, such as avg(price)"
 
 _FORBIDDEN = {"SUBQUERY", "WINDOW", "PARAMETER", "STAR", "POSITIONAL_REFERENCE"}
-_TOTALS = {
-    *("count", "count_star", "count_if", "countif", "approx_count_distinct", "regr_count"),
-    *("sum", "fsum", "kahan_sum", "sumkahan"),
-}
+_SUMS = {"sum", "fsum", "kahan_sum", "sumkahan", "count_if", "countif"}
+_TOTALS = {*_SUMS, "count", "count_star", "approx_count_distinct", "regr_count"}
 _ARITHMETIC = {"avg", "mean", "sum", "*"}
 _AS_NUMBER = "coalesce(try_cast(x as double), x::boolean::double)"
 
@@ -99,6 +97,12 @@ def _selected(tree: Node) -> list[Node]:
 
 
 def _write(database: "DuckDBPyConnection", tree: Node) -> str:
+    """SQL's sum of nothing is null. Here it is 0, so that a day with no revenue can alert."""
+    tree = deepcopy(tree)
+    [or_zero] = _selected(_select(database, "coalesce(x, 0)"))
+    for node in list(_walk(_selected(tree)[0])):
+        if node.get("function_name") in _SUMS:
+            _wrap(node, or_zero)
     [(sql,)] = database.execute("select json_deserialize_sql(?)", [json.dumps(tree)]).fetchall()
     return str(sql).removeprefix("SELECT ")
 
