@@ -10,7 +10,7 @@ from tests.support.monitors import run, write_monitor
 INPUTS = ["signal", "amount"]
 
 
-def judged(folder, names, cuts):
+def judged(folder, names, cuts, **settings):
     """Monitor a classifier of `names` with no logged prediction."""
 
     def labelled(rows):
@@ -27,18 +27,21 @@ def judged(folder, names, cuts):
         rows,
         model={"uri": save_model(folder / "model", model, training[INPUTS])},
         columns={role: name for role, name in COLUMNS.items() if role != "prediction"},
+        checks={"performance": settings},
     )
     [result] = run(manifest, checks=["performance"])
     assert (result.status, result.message) == ("ok", "")
     return result, rows.converted, model.predict(rows[INPUTS]), model.predict_proba(rows[INPUTS])
 
 
-def test_the_models_second_class_is_the_positive_one(tmp_path):
-    result, truth, said, chances = judged(tmp_path, ["Stayed", "Left"], [0.5])
-    recall = metrics.recall_score(truth, said, pos_label="Stayed")
+@pytest.mark.parametrize("settings", [{}, {"positiveClass": "Left"}])
+def test_the_models_second_class_is_positive_unless_the_first_is_named(tmp_path, settings):
+    result, truth, said, chances = judged(tmp_path, ["Stayed", "Left"], [0.5], **settings)
+    recall = metrics.recall_score(truth, said, pos_label=settings.get("positiveClass", "Stayed"))
     assert result.value("realized", metric="recall") == pytest.approx(recall)
     auc = metrics.roc_auc_score(truth, chances[:, 1])
     assert result.value("realized", metric="roc_auc") == pytest.approx(auc)
+    assert result.value("estimated", metric="roc_auc") == pytest.approx(auc, abs=0.02)
 
 
 def test_a_multiclass_model_gives_the_probabilities_behind_its_classes(tmp_path):

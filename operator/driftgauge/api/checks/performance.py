@@ -14,7 +14,7 @@ class PerformanceSpec(CheckSpec):
     threshold: float | None = None
     """The score from which a binary model's row counts as positive. Default: 0.5."""
     positive_class: Name | None = None
-    """A binary model's positive class, as text. Default: the model's second class, else 1, true or
-    yes, else the class with the higher scores."""
+    """A binary model's positive class, as text. Default: 1, true or yes, else the model's second
+    class, else the class with the higher scores."""
     estimate: bool = True
     """Set to false to report only what labels show."""

@@ -136,10 +136,11 @@ def _read_target(context: Context, sample: pa.Table, settings: PerformanceSpec) 
     )
     target = describe_target(task, prediction, label, classes, settings)
     if classes and target.classes and not target.scored:
-        trial = Setup.of(target.model_copy(update={"asks_model": True}), context)
+        asking = target.model_copy(update={"asks_model": True})
+        trial = Setup.of(asking, context, context.reference_data)
         if _model_explains(trial, sample[:1000]):
             return trial
-    return Setup.of(target, context)
+    return Setup.of(target, context, context.reference_data)
 
 
 def _model_explains(setup: Setup, rows: pa.Table) -> bool:

@@ -52,7 +52,8 @@ class PerformanceCheck(Check[PerformanceSpec, PerformanceBaseline]):
     def judge(
         self, baseline: PerformanceBaseline, windows: Sequence[Observed]
     ) -> Iterator[Outcome]:
-        side, setup = self._outcomes.current, Setup.of(baseline.target, self.context)
+        side = self._outcomes.current
+        setup = Setup.of(baseline.target, self.context, self.context.current)
         if absent := sorted({*setup.columns} - {setup.label, *side.rows.schema.names}):
             raise InsufficientDataError(
                 f"{side.rows.name} lacks {listed(absent)}, so no row can be scored."
@@ -82,7 +83,7 @@ class PerformanceCheck(Check[PerformanceSpec, PerformanceBaseline]):
             for finding in outcome.findings:
                 finding["needsLabels"] = True
         dropped = any(reading.moved and reading.segment == ALL_ROWS for reading in seen.values())
-        if dropped and expected and not worth_naming(expected):
+        if dropped and expected and not (worth_naming(expected) or window.partial):
             notes.append(
                 "The estimate did not foresee this drop: a feature is broken, the features relate "
                 "to the label in a new way, or the reference holds rows that the model trained on."

@@ -90,15 +90,15 @@ class _Scores(Scoring):
         self._confusion = Confusion("positive")
 
     def realize(self, rows: pa.Table) -> None:
-        self._add(quantities(rows[self.setup.prediction]), self._positive(rows))
+        self._add(self.setup.score(rows), self._positive(rows))
 
     def expect(self, rows: pa.Table, estimator: Estimator) -> None:
-        score = quantities(rows[self.setup.prediction])
+        score = self.setup.score(rows)
         chance = self._claimed(score) + estimator.expect(score, rows)[:, 0]
         self._add(score, confined(chance, score, highest=1))
 
     def fit(self, rows: pa.Table, features: list[str], categorical: list[str]) -> Estimator:
-        score = quantities(rows[self.setup.prediction])
+        score = self.setup.score(rows)
         surprise = self._positive(rows) - self._claimed(score)
         cuts = [] if self.target.threshold is None else [self.target.threshold]
         return fit_estimator(score, surprise[:, None], rows.select(features), categorical, cuts)

@@ -10,6 +10,7 @@ from driftgauge.checks.base import Context
 from driftgauge.checks.performance.tallies import Floats
 from driftgauge.checks.performance.target import MAX_CLASSES, Target, listed
 from driftgauge.data.classes import class_codes, class_name, quantities
+from driftgauge.data.dataset import Dataset
 from driftgauge.data.values import Column
 from driftgauge.models.model import Model
 
@@ -28,14 +29,22 @@ class Setup:
     model: Model | None
     """Set where the target asks it for probabilities."""
     inputs: list[str]
+    flipped: bool
+    """Whether the prediction is the negative class's probability."""
 
     @classmethod
-    def of(cls, target: Target, context: Context) -> "Setup":
+    def of(cls, target: Target, context: Context, rows: Dataset | None) -> "Setup":
+        """`rows` is the side that will be scored."""
         roles, label = context.roles, context.spec.columns.label
         assert roles.prediction and label
         model = context.model if target.asks_model else None
         group = roles.group if target.task == "ranking" else None
-        return cls(target, roles.prediction, label, group, model, roles.inputs if model else [])
+        # A computed prediction is the chance of the model's second class, positive or not.
+        computed = rows is not None and roles.prediction in rows.computed
+        known = context.model.classes if computed and context.model else None
+        flipped = bool(known and class_name(known[0]) == target.positive)
+        inputs = roles.inputs if model else []
+        return cls(target, roles.prediction, label, group, model, inputs, flipped)
 
     @property
     def columns(self) -> list[str]:
@@ -45,6 +54,11 @@ class Setup:
     @property
     def _predicts_class(self) -> bool:
         return bool(self.target.classes) and not self.target.scored
+
+    def score(self, rows: pa.Table) -> Floats:
+        """Return a binary model's score for the positive class."""
+        score = quantities(rows[self.prediction])
+        return 1 - score if self.flipped else score
 
     def has_label(self, rows: pa.Table) -> NDArray[np.bool_]:
         return _is_readable(rows[self.label], as_class=bool(self.target.classes))

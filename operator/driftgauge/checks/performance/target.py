@@ -140,10 +140,10 @@ def _positive(
             hint = suggestion(chosen, classes) or "."
             raise DataError(f"positiveClass is not one of the labels, {listed(classes)}{hint}")
         return chosen, []
-    if sorted(known) == classes:
-        return known[1], []
     if set(classes) in ({NO, YES}, {"-1", YES}):
         return YES, []
+    if sorted(known) == classes:
+        return known[1], []
     codes = class_codes(label)[1]
     if score is None:
         merits = [-np.sum(codes == code) for code in (0, 1)]
