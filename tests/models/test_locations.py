@@ -72,9 +72,10 @@ def test_every_kind_of_uri(store, uri, version, factor):
     assert (model.version, factor_of(model)) == (version, factor)
 
 
-def test_a_version_overrides_the_alias_and_has_its_own_fingerprint(store):
+@pytest.mark.parametrize("version", ["2", "v2"])
+def test_a_version_overrides_the_alias_and_has_its_own_fingerprint(store, version):
     first, again = load("models:/cvr@champion", store.uri), load("models:/cvr/1", store.uri)
-    second = load("models:/cvr@champion", store.uri, version="2")
+    second = load("models:/cvr@champion", store.uri, version=version)
     assert (second.name, second.version, factor_of(second)) == ("cvr", "2", 2)
     assert first.fingerprint == again.fingerprint != second.fingerprint
 

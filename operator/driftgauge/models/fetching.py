@@ -1,5 +1,6 @@
 """From a model URI to a local folder. An alias or a stage is resolved here, once."""
 
+import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -72,12 +73,13 @@ def _registry_parts(uri: str) -> tuple[str, str, str]:
 
 
 def _resolve(client: Any, name: str, separator: str, selector: str) -> Any:
-    """Return the registry's entry for an alias, a number, a stage or `latest`."""
+    """Return the registry's entry for an alias, a number (`7`, `v7`), a stage or `latest`."""
+    numbered = re.fullmatch(r"[vV]?(\d+)", selector)
     try:
         if separator == "@":
             return client.get_model_version_by_alias(name, selector)
-        if selector.isdecimal():
-            return client.get_model_version(name, selector)
+        if numbered:
+            return client.get_model_version(name, numbered[1])
         stages = None if selector.lower() == "latest" else [selector]
         if versions := client.get_latest_versions(name, stages):
             return max(versions, key=lambda entry: int(entry.version))
@@ -86,7 +88,7 @@ def _resolve(client: Any, name: str, separator: str, selector: str) -> Any:
             raise
     with _if_missing(f"The MLflow registry has no model named {name!r}; check model.uri."):
         aliases = sorted(client.get_registered_model(name).aliases)
-    kind = "alias" if separator == "@" else "version" if selector.isdecimal() else "stage"
+    kind = "alias" if separator == "@" else "version" if numbered else "stage"
     hint = f"its aliases are {', '.join(aliases)}" if aliases else f"try models:/{name}/latest"
     raise ModelError(f"The model {name!r} has no {kind} {selector!r}; {hint}.")
 
