@@ -31,7 +31,7 @@ def check(reference, current, columns=None, **settings):
 
 
 def solubility():
-    molecules = pd.read_csv(PUBLIC_DATA / "solubility/logSdataset1290.csv", index_col=0)
+    molecules = pd.read_csv(PUBLIC_DATA / "solubility/logSdataset1290.csv", index_col=0).copy()
     train, test = train_test_split(molecules, test_size=0.2, random_state=334)
     inputs = list(molecules.columns.drop("logS"))
     model = RandomForestRegressor(random_state=334).fit(train[inputs], train["logS"])

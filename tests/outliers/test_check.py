@@ -185,3 +185,12 @@ def test_a_few_rows_are_listed_but_not_judged(outliers):
     [result] = outliers(cloud(300, 0), cloud(1, 1) + 30)
     assert result.status == "insufficient-data"
     assert result.details["rows"][0]["flagged"]
+
+
+@pytest.mark.parametrize("method", ["knn", "lof"])
+def test_copies_in_the_reference_do_not_tighten_the_threshold(outliers, method):
+    reference = cloud(600, 0)
+    reference.loc[::50, "a"] = np.nan
+    [result] = outliers(pd.concat([reference] * 8), cloud(1000, 1), method=method)
+    assert result.status == "ok"
+    assert result.value("ratio") < 0.02

@@ -9,6 +9,7 @@ from pydantic import ValidationError
 
 from driftgauge.api.checks.outliers import Method, OutliersSpec
 from driftgauge.domain import Domain
+from driftgauge.domain.copies import originals
 from driftgauge.domain.domain import calibrate
 from driftgauge.domain.encoding import Encoding
 from driftgauge.domain.explanation import Explainer
@@ -142,3 +143,9 @@ def test_a_handful_of_rows_is_no_domain():
 def test_a_setting_that_would_be_ignored_is_refused(fields, complaint):
     with pytest.raises(ValidationError, match=complaint):
         OutliersSpec.model_validate(fields)
+
+
+def test_rows_that_repeat_by_chance_are_not_copies():
+    codes = np.random.default_rng(0).integers(5, size=(3, 2000)).astype(float)
+    rows = pa.table(dict(zip("abc", np.where(codes == 0, np.nan, codes), strict=True)))
+    assert originals(rows, [*"abc"]).all()

@@ -11,6 +11,7 @@ import numpy as np
 import pyarrow as pa
 
 from driftgauge.api.checks.outliers import OutliersSpec
+from driftgauge.domain.copies import originals
 from driftgauge.domain.detectors import DETECTORS, Detector, Scores
 from driftgauge.domain.encoding import Encoding, Flags, Matrix
 from driftgauge.errors import InsufficientDataError
@@ -44,7 +45,8 @@ class Domain(Plain):
     def fit(rows: pa.Table, features: Sequence[str], categorical: Sequence[str]) -> "Domain":
         """Return the domain by the default method, in a time that does not grow with the rows."""
         encoding = Encoding.fit(rows, features, categorical)
-        return calibrate(rows.slice(0, _QUICK_ROWS), encoding, OutliersSpec())[0]
+        rows = rows.slice(0, _QUICK_ROWS)
+        return calibrate(rows.filter(originals(rows, features)), encoding, OutliersSpec())[0]
 
     @cached_property
     def points(self) -> Matrix:

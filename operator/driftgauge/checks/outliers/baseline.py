@@ -8,6 +8,7 @@ from driftgauge.api.checks.outliers import OutliersSpec
 from driftgauge.checks.outliers.labelled import detection, known_anomalies
 from driftgauge.data.roles import Roles, require_columns
 from driftgauge.domain import Domain
+from driftgauge.domain.copies import originals
 from driftgauge.domain.domain import FEWEST_ROWS, calibrate
 from driftgauge.domain.encoding import Encoding, Flags
 from driftgauge.errors import InsufficientDataError
@@ -42,6 +43,9 @@ def learn(reference: Reference, roles: Roles, settings: OutliersSpec, floor: flo
     ]
     features = [name for name in roles.features if name not in (*growing, settings.anomaly_label)]
     anomalous = _anomalous(rows, settings.anomaly_label)
+    kept = originals(rows, features) | anomalous
+    period = reference.sample_periods[: len(rows)][kept]
+    rows, anomalous = rows.filter(kept), anomalous[kept]
     normal = rows.filter(~anomalous)
     domain, scores = calibrate(
         normal,
@@ -51,7 +55,6 @@ def learn(reference: Reference, roles: Roles, settings: OutliersSpec, floor: flo
     )
     outside = np.empty(len(rows), bool)
     outside[np.argsort(anomalous, kind="stable")] = scores > domain.threshold
-    period = reference.sample_periods[: len(rows)]
     among_others = _outside_other_windows(domain, rows, period, anomalous, outside)
     return Baseline(
         domain=domain,
