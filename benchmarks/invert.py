@@ -1,6 +1,6 @@
 """How close `invert` comes to 100 targets of a random forest that learned pure noise.
 
-    python benchmarks/invert.py [--seeds 5] [--seconds 5] [--cpu-time]
+    python -m benchmarks.invert [--seeds 5] [--seconds 5] [--cpu-time]
 
 The forest's surface is all steps, and the outermost targets may be beyond its reach.
 """

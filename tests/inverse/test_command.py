@@ -83,6 +83,11 @@ def test_mistakes_are_explained_and_write_nothing(manifest, tmp_path, content, o
     assert [path.name for path in tmp_path.iterdir()] == ["targets.csv"]
 
 
+def test_the_reference_is_never_overwritten(manifest):
+    with pytest.raises(UsageError, match=r"would overwrite spec\.data\.reference"):
+        command(manifest, "targets.csv", manifest.with_name("reference.parquet"))
+
+
 def test_a_monitor_without_a_model_is_refused(tmp_path):
     manifest = write_monitor(tmp_path, pd.DataFrame({"a": [1]}))
     with pytest.raises(UsageError, match=r"needs spec\.model"):

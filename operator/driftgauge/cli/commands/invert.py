@@ -2,11 +2,14 @@
 
 from math import isfinite
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from driftgauge.errors import UsageError
+
+if TYPE_CHECKING:
+    from driftgauge.api.sources import Data
 
 _LONGEST_SEARCH = 86_400
 
@@ -58,13 +61,12 @@ def command(
         raise UsageError(f"--seconds must be above 0 and at most {_LONGEST_SEARCH:,}.")
     if tolerance is not None and not (isfinite(tolerance) and tolerance > 0):
         raise UsageError("--tolerance must be a number above 0.")
-    if out.resolve() == Path(targets).resolve():
-        raise UsageError("--out would overwrite --targets; name another file.")
     write, limits = writer_for(out), _limits(ranges or [])
     monitor = load_monitor(manifest)
     spec, columns = monitor.spec, monitor.spec.columns
     if not (spec.model and spec.data.reference):
         raise UsageError(f"invert needs spec.model and spec.data.reference in {manifest}.")
+    _refuse_overwriting(out, targets, spec.data)
 
     model, roles, reference = open_reference(monitor)
     assert model is not None
@@ -79,6 +81,13 @@ def command(
     write(answers)
     for line in summarize(answers, wanted, moving):
         print(line)
+
+
+def _refuse_overwriting(out: Path, targets: str, data: "Data") -> None:
+    sources = {f"spec.data.{name}": source.uri for name, source in data if source}
+    for name, uri in {"--targets": targets, **sources}.items():
+        if uri and out.resolve() == Path(uri).resolve():
+            raise UsageError(f"--out would overwrite {name}; name another file.")
 
 
 def _names(given: list[str], inputs: list[str]) -> list[str]:
