@@ -1,7 +1,4 @@
-"""What the `text` check finds in three model-written catalogues: `python -m benchmarks.text`.
-
-The method's constants were chosen on the first two. The third was written afterwards.
-"""
+"""What the `text` check finds in model-written catalogues: `python -m benchmarks.text`."""
 
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -10,7 +7,15 @@ import pandas as pd
 
 from tests.support.monitors import ROOT, run, write_monitor
 
-CATALOGUES = ["examples/text/catalogue.csv", "tests/text/listings.csv", "tests/text/shops.csv"]
+FOLDER = ROOT / "benchmarks/catalogues"
+CATALOGUES = {
+    "used to choose the method": [
+        ROOT / "examples/text/catalogue.csv",
+        ROOT / "tests/text/shops.csv",
+        *(FOLDER / f"{name}.csv" for name in ("listings", "market", "mall", "street")),
+    ],
+    "unseen": [FOLDER / f"{name}.csv" for name in ("arcade", "harbour", "village")],
+}
 
 
 def ranked(catalogue):
@@ -25,16 +30,21 @@ def ranked(catalogue):
     return pd.DataFrame(result.details["rows"]).merge(catalogue, left_on="id", right_on="sku")
 
 
+def report(path):
+    items = ranked(pd.read_csv(path))
+    misplaced, others = items[items["misplaced"] == 1], items[items["misplaced"] == 0]
+    others_before = (1 - items["misplaced"]).groupby(items["vendor"]).cumsum()
+    clean = ranked(others[["sku", "vendor", "title"]])
+    print(
+        f"  {path.name}: {misplaced['flagged'].sum()} of {len(misplaced)} misplaced flagged, and "
+        f"{others['flagged'].sum()} of {len(others)} others ({clean['flagged'].sum()} with the "
+        f"misplaced taken out); {(others_before[misplaced.index] == 0).sum()} lead their group; "
+        f"ranks overall {(misplaced.index + 1).tolist()}"
+    )
+
+
 if __name__ == "__main__":
-    for name in CATALOGUES:
-        items = ranked(pd.read_csv(ROOT / name))
-        misplaced, others = items[items["misplaced"] == 1], items[items["misplaced"] == 0]
-        others_before = (1 - items["misplaced"]).groupby(items["vendor"]).cumsum()
-        print(
-            f"{name}: {misplaced['flagged'].sum()} of {len(misplaced)} misplaced flagged, and "
-            f"{others['flagged'].sum()} of {len(others)} others; "
-            f"{(others_before[misplaced.index] == 0).sum()} lead their group; "
-            f"ranks overall {(misplaced.index + 1).tolist()}"
-        )
-        clean = ranked(others[["sku", "vendor", "title"]])
-        print(f"  with the misplaced items taken out: {clean['flagged'].sum()} flagged")
+    for kind, paths in CATALOGUES.items():
+        print(kind)
+        for path in paths:
+            report(path)

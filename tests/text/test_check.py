@@ -8,7 +8,7 @@ from huggingface_hub import hf_hub_download
 from driftgauge.checks.text import items as items_module
 from driftgauge.checks.text import misplaced as misplaced_module
 from driftgauge.checks.text.encoder import DEFAULT_MODEL
-from tests.support.monitors import ROOT, driftgauge, json_lines
+from tests.support.monitors import ROOT, driftgauge, json_lines, run, write_monitor
 from tests.text.server import Reply, refusal, serving
 
 
@@ -16,15 +16,14 @@ def flagged(result):
     return {row["text"] for row in result.details["rows"] if row["flagged"]}
 
 
-def test_the_example_flags_misplaced_products_alone():
+def test_the_example_ranks_misplaced_products_first_and_flags_no_others():
     example = ROOT / "examples" / "text"
     [result] = json_lines(driftgauge("run", example / "monitor.yaml", "--output", "json"))
     truth = pd.read_csv(example / "catalogue.csv", index_col="sku").misplaced
     rows = result["details"]["rows"]
-    assert rows[0]["text"] == "Petrol chainsaw with 18-inch bar"
-    assert all(truth[row["id"]] for row in rows[:4])
-    assert [truth[row["id"]] for row in rows if row["flagged"]] in ([1] * 3, [1] * 4)
-    assert result["findings"][0] == {
+    assert {row["id"] for row in rows[:6]} == set(truth.index[truth == 1])
+    assert [truth[row["id"]] for row in rows if row["flagged"]] == [1] * 3
+    assert result["findings"][1] == {
         "reason": "MisplacedText",
         "labels": {"group": "Petal & Stem"},
         "message": "1 of 19 texts does not belong in 'Petal & Stem'",
@@ -134,8 +133,22 @@ def test_drift_alerts_on_the_day_that_the_mix_of_topics_changes(text, catalogue)
     days[-1] = catalogue(size=60, seed=99)[:80]
     rows = pd.concat(days, ignore_index=True)
     rows["ts"] = pd.Timestamp("2026-03-01") + pd.to_timedelta(rows.index * 1080, unit="s")
-    results = text(rows[800:], rows[:800], {"timestamp": "ts"})
+    results = text(rows[800:], rows[:800].drop(columns="vendor"), {"timestamp": "ts"})
     assert [result.status for result in results] == ["ok"] * 29 + ["alert"]
     assert results[-1].findings[0]["reason"] == "TextDrift"
     assert results[-1].value("drift") > 0.4
     assert np.median([result.value("drift") for result in results]) < 0.05
+
+
+def test_group_codes_in_a_csv_keep_their_zeros(tmp_path):
+    (tmp_path / "items.csv").write_text(
+        "vendor,title\n" + "".join(f"{code},{n:03}\n" for code in ("007", "7") for n in range(5))
+    )
+    vectors = Reply({"data": [{"index": n, "embedding": [1, n]} for n in range(5)]})
+    with serving(lambda _: vectors) as server:
+        embedding = {"baseUrl": server.url, "model": "m"}
+        checks = {"text": {"column": "title", "groupBy": "vendor", "embedding": embedding}}
+        data = {"current": {"uri": "items.csv"}}
+        [result] = run(write_monitor(tmp_path, data=data, checks=checks))
+    items = {(row["group"], row["text"]) for row in result.details["rows"]}
+    assert items == {(code, f"{n:03}") for code in ("007", "7") for n in range(5)}

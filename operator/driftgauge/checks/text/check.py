@@ -52,7 +52,7 @@ class TextCheck(Check[TextSpec, Baseline]):
 
     @classmethod
     def sample_columns(cls, settings: TextSpec) -> list[str]:
-        return [settings.column, *cls.role_columns(settings)]
+        return [settings.column, *filter(None, [settings.group_by]), *cls.role_columns(settings)]
 
     @classmethod
     def role_columns(cls, settings: TextSpec) -> list[str]:
@@ -85,8 +85,9 @@ class TextCheck(Check[TextSpec, Baseline]):
         return str([(file.stat().st_size, file.stat().st_mtime) for file in files])
 
     def learn(self) -> Baseline:
-        reference, needed = self.context.reference, self.sample_columns(self.settings)
-        if reference is None or not set(needed) <= set(reference.sample.column_names):
+        reference = self.context.reference
+        needed = {self.settings.column, *self.role_columns(self.settings)}
+        if reference is None or not needed <= set(reference.sample.column_names):
             return Baseline()
         texts = texts_of(reference.sample, self.settings).slice(0, REFERENCE_ROWS)
         if len(texts) < FEWEST_ROWS:

@@ -2,10 +2,13 @@
 
 A text's *fit* blends two cosines, three to one: with its reconstruction by a small PCA of the
 group's other texts, and with its near neighbours among them. Its *fall* is how far the fit lies
-below the group's median, and counts for more where another group would suit the text. The score is
-the fall over a tolerance, so a score above 1 is a flag. The tolerance is the larger of two:
+below the group's median. Some texts lie near everything and some, such as rare names, near nothing,
+so the fall is corrected by the text's mean cosine with the other groups, and counts for more where
+one of them would suit it. The score is the fall over a tolerance, so a score above 1 is a flag.
+The tolerance is the larger of two:
 
-- chance: the spread of the group's fits, times the quantile at which all texts share `alpha`;
+- chance: the spread of the group's fits, times the quantile at which all texts share `alpha`, by
+  the step-up rule of Benjamini and Hochberg (1995);
 - size: most of the way from the group's median down to what an unrelated text would get.
 
 Chance alone would flag every variant in a tidy group, and size alone half of a general store.
@@ -27,7 +30,8 @@ _TEXTS_PER_COMPONENT = 30
 _MOST_COMPONENTS = 8
 # The very nearest is skipped, or two misplaced twins would vouch for each other.
 _NEIGHBOURS = slice(1, 3)
-_RIVAL_WEIGHT = 0.45
+_ELSEWHERE_WEIGHT = 0.3
+_RIVAL_WEIGHT = 0.3
 # Half a dozen fits say little about their spread, so the other groups count as this many more.
 _BORROWED_TEXTS = 60
 _LEAST_DEGREES = 20
@@ -59,30 +63,54 @@ def misfits(vectors: Vectors, groups: Groups, alpha: float, unrelated: float | N
     `unrelated` is the cosine between unrelated texts, or None to estimate it: some encoders give
     them 0, and others 0.7.
     """
+    judged = np.concatenate(groups)
     centres = unit(np.array([vectors[members].mean(axis=0) for members in groups]))
-    fit, typical, pull, score = np.full((4, len(vectors)), np.nan)
+    fit, elsewhere, rival, chance = np.full((4, len(vectors)), np.nan)
     for index, members in enumerate(groups):
         own = vectors[members]
         fit[members] = (3 * _reconstruction_fits(own) + _neighbour_fits(own)) / 4
-        typical[members] = np.median(fit[members])
-        pull[members] = _rival_pull(own, np.delete(centres, index, axis=0))
+        others = own @ np.delete(centres, index, axis=0).T
+        elsewhere[members] = others.sum(axis=1) / max(len(groups) - 1, 1)
+        rival[members] = others.max(axis=1, initial=-1)
+    typical = _medians(fit, groups)
+    fall = typical - fit
+    correction = _ELSEWHERE_WEIGHT * (elsewhere - np.median(elsewhere[judged]))
+    noise = fall + correction - _medians(fall + correction, groups)
+    correction += _RIVAL_WEIGHT * (rival - np.median(rival[judged])).clip(min=0)
+    # The cap keeps a text that fits its own group from being flagged for fitting others too.
+    evidence = fall + np.minimum(correction, fall.clip(min=0))
 
-    judged = np.concatenate(groups)
     if unrelated is None:
         unrelated = _estimate_unrelated(vectors, centres, float(np.median(fit[judged])))
-    fall, headroom = typical - fit, typical - unrelated
+    headroom = (typical - unrelated).clip(min=_LEAST_HEADROOM)
+    size = np.minimum(_WAY_TO_UNRELATED * headroom, _DECISIVE_FALL)
     # A loose group has little headroom and as much noise as any, so it takes some from the rest.
-    headroom = (0.75 * headroom + 0.25 * np.median(headroom[judged])).clip(min=_LEAST_HEADROOM)
-    pooled = _spread((fall / headroom)[judged])
-    # The cap keeps a text that fits its own group from being flagged for fitting another too.
-    evidence = fall + _RIVAL_WEIGHT * np.minimum(pull, 2 * fall).clip(min=0)
-    quantile = -stdtrit(len(judged) + _LEAST_DEGREES, alpha / len(judged))
+    scale = 0.75 * headroom + 0.25 * np.median(headroom[judged])
+    pooled = scale * _spread((noise / scale)[judged])
     for members in groups:
-        room, weight = headroom[members[0]], len(members) / (len(members) + _BORROWED_TEXTS)
-        variance = weight * _spread(fall[members]) ** 2 + (1 - weight) * (pooled * room) ** 2
-        size = min(_WAY_TO_UNRELATED * room, _DECISIVE_FALL)
-        score[members] = evidence[members] / max(quantile * np.sqrt(variance), size)
+        weight = len(members) / (len(members) + _BORROWED_TEXTS)
+        own_variance = _spread(noise[members]) ** 2
+        chance[members] = np.sqrt(weight * own_variance + (1 - weight) * pooled[members] ** 2)
+    quantile = _step_up(evidence[judged], chance[judged], alpha)
+    score = evidence / np.maximum(quantile * chance, size)
     return Misfits(fit, typical, score.round(4))
+
+
+def _step_up(evidence: Floats, deviations: Floats, alpha: float) -> float:
+    """Return how many deviations are beyond chance. Each text beyond it lowers the bar for the
+    next, which costs a window with no misplaced text nothing."""
+    count = len(evidence)
+    bars = -stdtrit(count + _LEAST_DEGREES, alpha * np.arange(1, count + 1) / count)
+    passed = np.sort(evidence / deviations.clip(min=1e-9))[::-1] > bars
+    return float(bars[passed].min(initial=bars[0]))
+
+
+def _medians(values: Floats, groups: Groups) -> Floats:
+    """Return, for each text, the median over its group."""
+    medians = np.full(len(values), np.nan)
+    for members in groups:
+        medians[members] = np.median(values[members])
+    return medians
 
 
 def _reconstruction_fits(vectors: Vectors) -> Vectors:
@@ -108,12 +136,6 @@ def _neighbour_fits(vectors: Vectors) -> Vectors:
         nearest_first = -np.partition(-cosines, range(_NEIGHBOURS.stop), axis=1)
         fits.append(nearest_first[:, _NEIGHBOURS].mean(axis=1))
     return np.concatenate(fits)
-
-
-def _rival_pull(vectors: Vectors, rivals: Vectors) -> Vectors:
-    """Return how much nearer each text is to some other group than its fellows usually are."""
-    nearest = (vectors @ rivals.T).max(axis=1, initial=-1)
-    return np.asarray(nearest - np.median(nearest))
 
 
 def _estimate_unrelated(vectors: Vectors, centres: Vectors, typical: float) -> float:
