@@ -122,9 +122,11 @@ def test_a_newer_format_is_refused(manifest):
 
 
 def test_a_store_of_the_first_release_opens_whole():
+    """Its baselines are not kept: they are a cache, whose keys name the revision that made them."""
+    monitor = load_monitor(FIRST_RELEASE / "monitor.yaml")
     documents = [json.loads(path.read_text()) for path in FIRST_RELEASE.glob("*/*/results/*/*")]
     opened = [
-        json.loads(r.to_json()) for r in Store(str(FIRST_RELEASE), Metadata(name="demo")).results()
+        json.loads(r.to_json()) for r in Store(str(FIRST_RELEASE), monitor.metadata).results()
     ]
-    assert len(documents) >= 4
+    assert len(documents) == 8
     assert sorted(map(json.dumps, opened)) == sorted(map(json.dumps, documents))
