@@ -8,6 +8,7 @@ import pytest
 import yaml
 
 from driftgauge.api.manifest import load_monitor
+from driftgauge.api.status import RUN_REQUESTED_AT
 from tests.controller.simulation import daily
 from tests.support.cluster import monitor
 from tests.support.models import bank, local_registry, register_model
@@ -76,7 +77,7 @@ def test_the_bank_model_gives_the_same_numbers_in_a_cluster_and_on_a_laptop(
     promtool("check", "metrics", stdin=operator.scrape())
 
 
-def test_a_missing_file_is_named_without_its_secret_and_a_retry_finds_it(
+def test_a_missing_file_is_named_without_its_secret_and_a_requested_run_finds_it(
     cluster, namespace, kubelet, operator, tmp_path
 ):
     folder = tmp_path / "hunter2-hunter2"
@@ -97,6 +98,7 @@ def test_a_missing_file_is_named_without_its_secret_and_a_retry_finds_it(
     logs = [operator.log(), kubelet.log(kubelet.started[0])]
     assert "hunter2" not in json.dumps([objects, logs, operator.scrape()])
 
+    cluster.kubectl("annotate", "mm", "untimed", "-n", namespace, f"{RUN_REQUESTED_AT}=now")
     cluster.wait_for_condition(namespace, "untimed", "Ready", seconds=300)
     (rows_read,) = wait_until(lambda: operator.samples("driftgauge_statistics_rows"), "the series")
     assert rows_read.value == 500

@@ -47,35 +47,15 @@ class Prometheus:
 @contextmanager
 def prometheus(folder, config):
     """Run Prometheus on the blocks in `folder/tsdb`, if there are any."""
-    (folder / "prometheus.yaml").write_text(yaml.safe_dump(config))
-    address = f"127.0.0.1:{free_port()}"
-    command = [
-        debian_program("prometheus", "prometheus"),
-        f"--config.file={folder / 'prometheus.yaml'}",
-        f"--storage.tsdb.path={folder / 'tsdb'}",
-        "--storage.tsdb.retention.time=20y",
-        f"--web.listen-address={address}",
-    ]
-    with running(command, folder / "prometheus.log"):
-        _wait_until_ready(address)
+    storage = [f"--storage.tsdb.path={folder / 'tsdb'}", "--storage.tsdb.retention.time=20y"]
+    with _serving("prometheus", folder, config, storage) as address:
         yield Prometheus(f"http://{address}")
 
 
-@contextmanager
 def alertmanager(folder, config):
-    """Run Alertmanager, and yield its address."""
-    (folder / "alertmanager.yaml").write_text(yaml.safe_dump(config))
-    address = f"127.0.0.1:{free_port()}"
-    command = [
-        debian_program("prometheus-alertmanager", "prometheus-alertmanager"),
-        f"--config.file={folder / 'alertmanager.yaml'}",
-        f"--storage.path={folder / 'alertmanager'}",
-        f"--web.listen-address={address}",
-        "--cluster.listen-address=",
-    ]
-    with running(command, folder / "alertmanager.log"):
-        _wait_until_ready(address)
-        yield address
+    """Run Alertmanager for a `with` block, which gets its address."""
+    options = [f"--storage.path={folder / 'alertmanager'}", "--cluster.listen-address="]
+    return _serving("prometheus-alertmanager", folder, config, options)
 
 
 @contextmanager
@@ -102,12 +82,19 @@ def receiver():
             server.shutdown()
 
 
-def _wait_until_ready(address):
+@contextmanager
+def _serving(name, folder, config, options):
+    path, address = folder / f"{name}.yaml", f"127.0.0.1:{free_port()}"
+    path.write_text(yaml.safe_dump(config))
+    common = [f"--config.file={path}", f"--web.listen-address={address}"]
+
     def ready():
         with urlopen(f"http://{address}/-/ready", timeout=10) as reply:
             return reply.status == 200
 
-    wait_until(ready, f"the server at {address}")
+    with running([debian_program(name, name), *common, *options], folder / f"{name}.log"):
+        wait_until(ready, name)
+        yield address
 
 
 def scraping(port):
