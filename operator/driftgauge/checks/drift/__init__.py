@@ -75,11 +75,7 @@ class Drift(Check[DriftSpec, DriftBaseline]):
             outcome = Outcome(notes=list(self._notes))
             start, alpha = window.period.local_start, self.alpha
             judged = self._univariate.judge(
-                baseline.shares,
-                window.profile,
-                start,
-                alpha * (1 - _MULTIVARIATE_BUDGET),
-                self._absent,
+                baseline.shares, window.profile, start, alpha * (1 - _MULTIVARIATE_BUDGET)
             )
             findings = judged.findings
             if baseline.dependence:
@@ -167,7 +163,7 @@ class Drift(Check[DriftSpec, DriftBaseline]):
 
     @cached_property
     def _univariate(self) -> Univariate:
-        return Univariate(self.reference, self._min_change)
+        return Univariate(self.reference, self._min_change, self._absent)
 
     @cached_property
     def _absent(self) -> list[int]:
