@@ -1,14 +1,14 @@
-"""The attribution check's accuracy, cost and verdicts.
+"""The attribution check's accuracy, cost and verdicts: `python -m benchmarks.attribution [PART]`.
 
-    accuracy BANK_CSV     the error against TreeSHAP, and the cost beside KernelExplainer's
-    coverage BANK_CSV     how often the nDCG interval holds the exact value
-    verdicts ADULT_DATA   false alarms, and features that go constant
+    accuracy   the error against TreeSHAP, and the cost beside KernelExplainer's
+    oracle     how far TreeSHAP itself is from SHAP values by their definition
+    coverage   how often the nDCG interval holds the exact value
+    verdicts   false alarms, and features that go constant
 
 Times are CPU seconds in this process, after the model has loaded.
 """
 
 import argparse
-import json
 import runpy
 import tempfile
 import time
@@ -23,16 +23,17 @@ import pyarrow as pa
 from lightgbm import LGBMClassifier
 
 from driftgauge.api.checks.attribution import AttributionSpec
-from driftgauge.api.manifest import load_monitor
 from driftgauge.api.monitor import ModelSpec
 from driftgauge.checks.attribution.importance import Explainer, Importances
 from driftgauge.checks.attribution.ranking import ndcg, ndcg_interval
-from driftgauge.engine import Request, run_monitor
 from driftgauge.models.loading import load_model
 from driftgauge.models.server import configure_mlflow
+from tests.attribution.support import Function, importances
+from tests.support.monitors import PUBLIC_DATA, ROOT, run, write_monitor
 
-EXAMPLE = Path(__file__).resolve().parents[1] / "examples" / "bank" / "prepare.py"
 ORACLE_ROWS = 2000
+# How far each feature's scale moves between the reference and the window, as the sd of its log.
+MOVES = {"none": 0, "slight": 0.15, "clear": 0.5, "gross": 1.2}
 ADULT = (
     "age workclass fnlwgt education education_num marital_status occupation relationship race sex "
     "capital_gain capital_loss hours_per_week native_country income"
@@ -53,13 +54,16 @@ def save(model: LGBMClassifier, folder: Path) -> str:
 class Bank:
     """The bank example, with categories as codes: interventional TreeSHAP misreads `category`."""
 
-    def __init__(self, path: Path, folder: Path) -> None:
-        example = runpy.run_path(str(EXAMPLE))
-        calls = example["read_calls"](path)
+    def __init__(self, folder: Path, first: int | None = None) -> None:
+        """With `first`, so many rows are both the training data and the reference."""
+        example = runpy.run_path(str(ROOT / "examples" / "bank" / "prepare.py"))
+        calls = example["read_calls"](PUBLIC_DATA / "bank" / "bank-additional-full.csv.gz")
         self.features = example["features"](calls)
         for name in calls[self.features].select_dtypes(exclude="number"):
             calls[name] = calls[name].astype("category").cat.codes
-        training, *others = example["split"](calls)
+        training, *others = (
+            (calls[:first], calls[:first], calls[first:]) if first else example["split"](calls)
+        )
         self.reference, self.current = (rows[self.features].astype(float) for rows in others)
         self.trained = example["train"](training)
         self.model = load_model(ModelSpec(uri=save(self.trained, folder)))
@@ -85,6 +89,19 @@ class Bank:
             self.trained, background, "probability", feature_perturbation="interventional"
         )
         return shares(oracle.shap_values(self._spread(window, size)))
+
+    def by_permutations(self, window: pd.DataFrame, size: int) -> np.ndarray:
+        """Walk from every background row to every row in a random order, and in its reverse."""
+        rng, count = np.random.default_rng(0), len(self.features)
+        background, values = np.tile(self._spread(self.reference, size), (2, 1)), []
+        for row in self._spread(window, size):
+            turns = rng.random((size, count)).argsort(axis=1)
+            turns = np.r_[turns, count - 1 - turns]
+            mixed = np.where(turns[:, None] < np.c_[: count + 1], row, background[:, None])
+            outputs = self.trained.booster_.predict(mixed.reshape(-1, count))
+            steps = np.diff(outputs.reshape(2 * size, -1))
+            values.append(np.take_along_axis(steps, turns, 1).mean(axis=0))
+        return shares(np.array(values))
 
     def kernel_explainer(
         self, window: pd.DataFrame, seed: int, rows: int, background: int, coalitions: int
@@ -113,8 +130,8 @@ def shares(values: np.ndarray) -> np.ndarray:
     return np.abs(values).sum(axis=0) / np.abs(values).sum()
 
 
-def accuracy(path: Path, folder: Path, seeds: range) -> None:
-    bank = Bank(path, folder)
+def accuracy(folder: Path, seeds: range) -> None:
+    bank = Bank(folder)
     window = bank.current[:5000]
     truth = bank.tree_shap(window)
 
@@ -122,7 +139,7 @@ def accuracy(path: Path, folder: Path, seeds: range) -> None:
         started = time.process_time()
         found = [estimate(seed) for seed in seeds]
         seconds = (time.process_time() - started) / len(seeds)
-        errors = [np.abs(importances - truth).sum() for importances, _ in found]
+        errors = [np.abs(estimated - truth).sum() for estimated, _ in found]
         rows = np.mean([cost for _, cost in found])
         print(
             f"{name:52} L1 {np.mean(errors):.3f} (worst {max(errors):.3f}) "
@@ -151,49 +168,45 @@ def accuracy(path: Path, folder: Path, seeds: range) -> None:
             )
 
 
-def coverage(path: Path, folder: Path, seeds: range) -> None:
-    """The exact value is that of all rows, each against many background rows."""
-    bank = Bank(path, folder)
+def oracle(folder: Path, seeds: range) -> None:
+    bank = Bank(folder, first=20_000)
+    window = bank.current[:5000]
+    ours = np.array([bank.ours(window, seed).shares for seed in seeds])
+    exact, tree = bank.by_permutations(window, 500), bank.tree_shap(window, 500)
+    for name, one, other in [
+        ("TreeSHAP from the definition", tree, exact),
+        ("driftgauge from the definition", ours, exact),
+        ("driftgauge from TreeSHAP", ours, tree),
+    ]:
+        print(f"{name:32} L1 {np.abs(one - other).sum(axis=-1).mean():.3f}")
 
-    def exact(rows: pd.DataFrame) -> np.ndarray:
-        return bank.ours(rows, 0, rows=len(rows), background_rows=128).shares
 
-    reference = exact(bank.reference)
-    windows = {
-        "unchanged": bank.reference,
-        "later": bank.current[:5000],
-        "last": bank.current[-5000:],
-    }
-    truths = {name: float(ndcg(reference, exact(rows))) for name, rows in windows.items()}
-    held, widths = dict.fromkeys(windows, 0), dict.fromkeys(windows, 0.0)
-    for seed in seeds:
-        before = bank.ours(bank.reference, seed)
-        for name, rows in windows.items():
-            now = bank.ours(rows, seed)
+def coverage(_: Path, seeds: range) -> None:
+    """Linear models of features with mean 0, whose exact importances are weight times scale."""
+    for name, move in MOVES.items():
+        trials = []
+        for seed in seeds:
+            rng = np.random.default_rng([seed, int(100 * move)])
+            features = rng.integers(5, 17)
+            weights, scales = rng.lognormal(0, 0.8, features), rng.lognormal(0, move, features)
+            reference, window = rng.laplace(size=(2, 4000, features))
+            model = Function(lambda x, weights=weights: x @ weights)
+            before, now = importances(model, reference, reference, window * scales)
             score = float(ndcg(before.shares, now.shares))
             low, high = ndcg_interval(score, before.resampled, now.resampled)
-            held[name] += low <= truths[name] <= high
-            widths[name] += (high - low) / len(seeds)
-    for name, truth in truths.items():
-        print(
-            f"{name:10} nDCG {truth:.4f}: covered in {held[name]} of {len(seeds)} trials, "
-            f"mean width {widths[name]:.4f}"
-        )
+            trials.append((low <= ndcg(weights, weights * scales) <= high, high - low))
+        held, width = np.mean(trials, axis=0)
+        print(f"change {name:7} covered in {held:.1%} of {len(seeds)} trials, width {width:.4f}")
 
 
-def verdicts(path: Path, folder: Path, seeds: range) -> None:
+def verdicts(folder: Path, seeds: range) -> None:
     """56 reference days, 60 clean ones, and 6 with one of the top three features constant."""
+    path = PUBLIC_DATA / "adult" / "adult.data"
     people = pd.read_csv(path, names=ADULT.split(), skipinitialspace=True)
     label = people.pop("income") == ">50K"
     as_categories = people.astype(dict.fromkeys(people.select_dtypes(exclude="number"), "category"))
     uri = save(LGBMClassifier(n_estimators=40, verbose=-1).fit(as_categories, label), folder)
-    spec = {
-        "model": {"uri": uri},
-        "data": {side: {"uri": f"{side}.parquet"} for side in ("reference", "current")},
-        "columns": {"timestamp": "ts"},
-    }
-    manifest = {"apiVersion": "driftgauge.dev/v1alpha1", "kind": "ModelMonitor", "spec": spec}
-    (folder / "monitor.yaml").write_text(json.dumps({**manifest, "metadata": {"name": "adult"}}))
+    spec = {"model": {"uri": uri}, "columns": {"timestamp": "ts"}}
     faults = ["age", "marital_status", "capital_gain"] * 2
     for name, traffic in TRAFFIC.items():
         alarms, caught, scores = 0, 0, []
@@ -201,10 +214,8 @@ def verdicts(path: Path, folder: Path, seeds: range) -> None:
             days = simulate(people, 116 + len(faults), *traffic, np.random.default_rng(seed))
             for day, column in zip(days[116:], faults, strict=True):
                 day[column] = day[column].iloc[0]
-            pd.concat(days[:56]).to_parquet(folder / "reference.parquet", index=False)
-            pd.concat(days[56:]).to_parquet(folder / "current.parquet", index=False)
-            monitor = load_monitor(folder / "monitor.yaml")
-            results = list(run_monitor(monitor, Request(checks=["attribution"])))
+            manifest = write_monitor(folder, pd.concat(days[:56]), pd.concat(days[56:]), **spec)
+            results = run(manifest, checks=["attribution"])
             alarms += sum(result.status != "ok" for result in results[:60])
             for result, column in zip(results[60:], faults, strict=True):
                 caught += {"feature": column} in [f["labels"] for f in result.findings]
@@ -231,16 +242,20 @@ def simulate(
 
 
 if __name__ == "__main__":
-    parts = {"accuracy": (accuracy, 8), "coverage": (coverage, 40), "verdicts": (verdicts, 3)}
+    parts = {
+        "accuracy": (accuracy, 4),
+        "oracle": (oracle, 4),
+        "coverage": (coverage, 250),
+        "verdicts": (verdicts, 3),
+    }
     parser = argparse.ArgumentParser(
         description=__doc__, formatter_class=argparse.RawTextHelpFormatter
     )
-    parser.add_argument("part", choices=parts)
-    parser.add_argument("data", type=Path)
+    parser.add_argument("part", nargs="?", choices=parts, help="default: all")
     parser.add_argument("--seeds", type=int)
-    parser.add_argument("--first-seed", type=int, default=100)
+    parser.add_argument("--first-seed", type=int, default=0)
     args = parser.parse_args()
-    measure, count = parts[args.part]
-    with tempfile.TemporaryDirectory() as scratch:
-        first = args.first_seed
-        measure(args.data, Path(scratch), range(first, first + (args.seeds or count)))
+    for part in [args.part] if args.part else parts:
+        measure, count = parts[part]
+        with tempfile.TemporaryDirectory() as scratch:
+            measure(Path(scratch), range(args.first_seed, args.first_seed + (args.seeds or count)))

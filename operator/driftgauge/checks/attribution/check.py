@@ -108,15 +108,8 @@ class Attribution(Check[AttributionSpec, Baseline]):
 
         if score < self.settings.ndcg_below:
             outcome.findings.append(self._ranking_changed(baseline, found, score))
-        if window.partial:
-            outcome.judged = bool(outcome.findings)
-            outcome.notes.append(
-                "The data covers only a part of this window, so its importances are not compared "
-                "with those of whole ones."
-            )
-        else:
-            shifts = Shifts(features, baseline.history, self.alpha, self.settings.min_change)
-            outcome.findings += shifts.findings(found, window.period.local_start)
+        shifts = Shifts(features, baseline.history, self.alpha, self.settings.min_change)
+        outcome.findings += shifts.findings(found, window.period.local_start)
         outcome.notes += self._caveats(baseline, window, found)
         return outcome
 

@@ -4,7 +4,7 @@ import numpy as np
 
 from driftgauge.checks.attribution.sampling import Floats, Indices
 
-_TAILS = (0.025, 0.975)
+_CONFIDENCE = 0.95
 
 
 def order(reference: Floats, current: Floats) -> Indices:
@@ -33,8 +33,9 @@ def ndcg(reference: Floats, current: Floats) -> Floats:
 def ndcg_interval(score: float, reference: Floats, current: Floats) -> tuple[float, float]:
     """Return a 95% interval from resampled shares of both sides.
 
-    Noise reorders near ties, which lowers every resampled score. So the percentile interval is
-    joined with its mirror image about the score, which leans the other way.
+    This is the symmetric bootstrap interval (Hall, 1988). Noise reorders near ties, which lowers
+    every resampled score, so the percentile interval often lies wholly below an exact value of 1.
     """
-    low, high = np.quantile(ndcg(reference, current[::-1]), _TAILS)
-    return max(0, min(low, 2 * score - high)), min(1, max(high, 2 * score - low))
+    # Reversed, because both sides were resampled with the same random numbers.
+    reach = float(np.quantile(np.abs(ndcg(reference, current[::-1]) - score), _CONFIDENCE))
+    return max(0, score - reach), min(1, score + reach)
