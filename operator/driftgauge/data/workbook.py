@@ -12,12 +12,11 @@ from driftgauge.data.delimited import cell_tables, tidied
 from driftgauge.data.header import SAMPLE_ROWS, find_layout
 from driftgauge.data.parsing import Parsing
 from driftgauge.data.reading import folded
-from driftgauge.errors import needs_extra, suggestion
+from driftgauge.errors import suggestion
 
 
 def read_workbook(parsing: Parsing) -> Iterator[pa.Table]:
-    with needs_extra("xlsx", "Reading a workbook"):
-        from python_calamine import CalamineError, CalamineWorkbook
+    from python_calamine import CalamineError, CalamineWorkbook
 
     settings = parsing.reading.source.format
     with parsing.binary() as stream:

@@ -14,7 +14,7 @@ import pyarrow.parquet
 
 from driftgauge.api.sources import Source
 from driftgauge.data.sources import open_dataset
-from driftgauge.errors import DriftgaugeError, UsageError, first_line, needs_extra, suggestion
+from driftgauge.errors import DriftgaugeError, UsageError, first_line, suggestion
 from driftgauge.inverse.solve import ANSWER_COLUMNS
 
 MAX_TARGETS = 10_000
@@ -56,9 +56,6 @@ def writer_for(path: Path) -> Callable[[pa.Table], None]:
         raise UsageError(f"--out must end in .csv, .parquet or .xlsx, and is {path}.")
     if not path.parent.is_dir():
         raise UsageError(f"--out is in the folder {path.parent}, which does not exist.")
-    if write is _xlsx:
-        with needs_extra("xlsx", "Writing a workbook"):
-            import openpyxl  # noqa: F401
 
     def replace(answers: pa.Table) -> None:
         partial = path.with_name(f".{path.name}.partial")
