@@ -70,9 +70,10 @@ def test_a_fault_makes_one_finding_that_names_it(tmp_path, change, finding, word
             ]
         ),
         lambda rows: rows.assign(huge=rows.age.mask(some(rows, 0.1), 1e308)),
+        lambda rows: rows.assign(tiny=rows.age * 1e-300),
         lambda rows: rows.rename(columns={"age": 'a"b', "spend": "<script>", "country": "年齢"}),
     ],
-    ids=["null", "nan", "constant", "id", "sessions", "long tail", "sentinel", "names"],
+    ids=["null", "nan", "constant", "id", "sessions", "long tail", "sentinel", "tiny", "names"],
 )
 def test_an_odd_but_steady_column_raises_nothing(tmp_path, change):
     assert statuses(judge(tmp_path, *both(change))) == ["ok", "ok"]

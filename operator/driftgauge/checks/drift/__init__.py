@@ -57,7 +57,7 @@ class Drift(Check[DriftSpec, DriftBaseline]):
             raise DataError(f"checks.drift.features names {name!r}, which is not monitored{hint}")
         if reference.rows < FEWEST_ROWS:
             raise InsufficientDataError(
-                f"The reference has {reference.rows} rows; drift needs {FEWEST_ROWS}."
+                f"The reference has {reference.rows} of the {FEWEST_ROWS} rows that drift needs."
             )
         if not any(column.judged for column in reference.layout.columns):
             raise InsufficientDataError(

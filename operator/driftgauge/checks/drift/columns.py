@@ -25,7 +25,7 @@ class ColumnComparison:
             self._sums = reference.shape.bin_sums[self._bins]
             # The spread of a constant is rounding alone.
             varied = np.count_nonzero(rows) > 1
-            self._deviation = reference.shape.deviations()[index] if varied else np.nan
+            self._deviation = (varied and reference.shape.deviations()[index]) or np.nan
             self._coarse = distances.decile_starts(rows)
             self._bars = np.concatenate(([0], column.edges.searchsorted(column.bars) + 1))
         else:
