@@ -31,7 +31,7 @@ def test_quiet_windows_collapse_around_an_incident():
         "2026-03-02 to 2026-03-05 ok ×4",
         "2026-03-06 to 2026-03-07 alert ×2 • age moved (drift)",
         "2026-03-08 to 2026-03-11 ok ×4",
-        "cvr: 2 of 10 windows alerted (drift).",
+        "cvr: 2 of 10 windows alerted. Checks: drift.",
     ]
 
 

@@ -43,7 +43,7 @@ def print_table(results: Iterable[Result], console: Console, *, zone: tzinfo = U
     if len(shown) < len(stretches):
         console.print(Text(_left_out(stretches, shown), "dim"), soft_wrap=True)
     _print_notes(history.notes(), console, zone)
-    summary = f"{history.monitor}: {tally(stretches)} ({', '.join(history.verdicts)})."
+    summary = f"{history.monitor}: {tally(stretches)}. Checks: {', '.join(history.verdicts)}."
     console.print(_plain(summary, "bold"), soft_wrap=True)
 
 
