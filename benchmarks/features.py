@@ -115,9 +115,8 @@ def stored(folder):
     manifest = write_pair(folder, MILLION, MILLION, 365, {"store": {"uri": "store"}})
     print(f"A year of days into a store: {run_cost(manifest, repeats=1)}")
     print(f"One more day from its baselines: {run_cost(manifest, '--from', '2026-12-31')}")
-    print(
-        f"`report` of that year: {cost_of(DRIFTGAUGE, 'report', manifest, '--out', folder / 'r.html')}"
-    )
+    report = cost_of(DRIFTGAUGE, "report", manifest, "--out", folder / "report.html")
+    print(f"`report` of that year: {report}")
     print(f"`metrics` of that year: {cost_of(DRIFTGAUGE, 'metrics', manifest)}")
     print(f"`validate`: {cost_of(DRIFTGAUGE, 'validate', manifest, repeats=3)}")
     return []

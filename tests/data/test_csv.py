@@ -8,7 +8,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from driftgauge.data import surveyed
+from driftgauge.data import spool
 from driftgauge.data import table as table_module
 from driftgauge.errors import DataError
 from tests.data.reading import dataset, rows, written
@@ -174,7 +174,7 @@ def test_other_columns_settle_the_mark(tmp_path, other, value):
 
 def test_types_that_change_on_the_last_line(tmp_path, monkeypatch):
     monkeypatch.setattr(table_module, "BATCH_CELLS", 8000)
-    monkeypatch.setattr(surveyed, "_IN_MEMORY_BYTES", 1000)
+    monkeypatch.setattr(spool, "_IN_MEMORY_BYTES", 1000)
     data = written(tmp_path, "a,b,c,d\n" + "1,,10115,2\n" * 5000 + "0.5,x,01067,oops\n")
     assert [values[-2:] for values in rows(data).values()] == [
         [1.0, 0.5],
@@ -216,7 +216,7 @@ def test_numbers_with_units_are_reported(tmp_path):
 
 
 def test_a_full_disk_is_explained(tmp_path, monkeypatch):
-    monkeypatch.setattr(surveyed, "SpooledTemporaryFile", lambda _: open("/dev/full", "r+b", 0))  # noqa: PTH123, SIM115
+    monkeypatch.setattr(spool, "SpooledTemporaryFile", lambda _: open("/dev/full", "r+b", 0))  # noqa: PTH123, SIM115
     with pytest.raises(DataError, match="no space is left"):
         written(tmp_path, CLEAN)
 

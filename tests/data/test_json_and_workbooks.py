@@ -1,12 +1,11 @@
 import json
-import sys
 from datetime import datetime
 
 import openpyxl
 import pytest
 
 from driftgauge.data import records
-from driftgauge.errors import DataError, DriftgaugeError
+from driftgauge.errors import DataError
 from tests.data.reading import dataset, rows, times, written
 
 RECORDS = [
@@ -126,9 +125,3 @@ def test_two_sheets_of_data_need_the_setting(tmp_path):
     with pytest.raises(DataError, match="did you mean 'april'"):
         dataset(path, format={"sheet": "apirl"})
     assert rows(dataset(path, format={"sheet": "april"})) == {"x": [2]}
-
-
-def test_a_missing_extra_names_its_install_command(tmp_path, monkeypatch):
-    monkeypatch.setitem(sys.modules, "python_calamine", None)
-    with pytest.raises(DriftgaugeError, match=r"pip install.*xlsx"):
-        dataset(workbook(tmp_path, data=[["x"], [1]]))

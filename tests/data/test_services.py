@@ -366,3 +366,13 @@ def test_a_missing_extra_names_its_install_command(postgres, monkeypatch, module
     monkeypatch.setitem(sys.modules, module, None)
     with pytest.raises(DriftgaugeError, match=rf"pip install.*{extra}"):
         dataset("s3://shop/cvr" if extra == "s3" else postgres.uri, query="select 1")
+
+
+def test_scans_read_the_very_rows_that_the_fingerprint_saw(postgres):
+    postgres.execute("create table shrinking as select generate_series(1, 50) n")
+    source = dataset(postgres.uri, query="select n from shrinking")
+    before = source.fingerprint()
+    postgres.execute("delete from shrinking where n > 20")
+    assert sum(map(len, source.batches(["n"]))) == 50
+    assert source.fingerprint() != before
+    assert sum(map(len, source.batches(["n"]))) == 20

@@ -58,7 +58,7 @@ def explain(error: ValidationError) -> str:
     """Say what is wrong with the first bad field, without quoting its value."""
     problem = error.errors()[0]
     place = "".join(f"[{p}]" if isinstance(p, int) else f".{p}" for p in problem["loc"]).lstrip(".")
-    cause = _PATTERN_ADVICE.get(problem.get("ctx", {}).get("pattern"), problem["msg"])
+    cause = _PATTERN_ADVICE.get(problem.get("ctx", {}).get("pattern", ""), problem["msg"])
     cause = cause.removeprefix("Value error, ")
     cause = re.sub(r"a valid dictionary or instance of \w+", "a mapping of fields", cause)
     return f"{place}: {cause[0].lower()}{cause[1:]}" if place else cause

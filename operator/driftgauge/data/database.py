@@ -16,6 +16,7 @@ from driftgauge.data.conversion import column_of
 from driftgauge.data.dataset import EVERYTHING, POSITION, Extent, Span, position_of
 from driftgauge.data.kinds import INSTANT, WALL_TIME, common_schema
 from driftgauge.data.reading import Reading, Speller
+from driftgauge.data.spool import Spool
 from driftgauge.data.sql import bounds, moments, rewritten
 from driftgauge.data.table import TableDataset, batch_rows, extent_of
 from driftgauge.data.timestamps import EPOCH_UNITS
@@ -36,6 +37,7 @@ class DatabaseDataset(TableDataset):
         self._speller = Speller(reading.names)
         self._outputs: dict[str, list[str]] = {}
         self._first_stamp: Any = None
+        self._snapshot: tuple[Span, Spool, list[int]] | None = None
         schemas = []
         for written, values in self._sample().items():
             table = self._table([written], [values])
@@ -55,7 +57,12 @@ class DatabaseDataset(TableDataset):
         return super().extent()
 
     def fingerprint(self, span: Span = EVERYTHING) -> str:
-        """A database has no version to ask for, so this reads the rows, in whatever order."""
+        """A database has no version to ask for, so this reads the rows, in whatever order.
+
+        They are kept, so that the scans that follow read the same rows and spare the database.
+        """
+        spool = Spool(self.name)
+        self._snapshot = span, spool, [*map(spool.put, self._fetch(self.schema.names, span))]
         total = rows = 0
         for batch in self.batches(self.schema.names, span):
             at = batch[POSITION]
@@ -66,6 +73,13 @@ class DatabaseDataset(TableDataset):
         return self.reading.digest([str(self.schema), rows, total])
 
     def _raw(self, columns: Sequence[str], span: Span) -> Iterator[pa.Table]:
+        if self._snapshot:
+            kept, spool, tables = self._snapshot
+            if kept.start <= span.start and span.end <= kept.end:
+                return map(spool.get, tables)
+        return self._fetch(columns, span)
+
+    def _fetch(self, columns: Sequence[str], span: Span) -> Iterator[pa.Table]:
         wanted = [name for name, flat in self._outputs.items() if set(flat) & set(columns)]
         statement = self._select([*map(column, wanted)] or [literal_column("1")], span)
         if span != EVERYTHING and (window := self._window(span)) is not None:

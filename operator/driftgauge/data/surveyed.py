@@ -5,13 +5,8 @@ temporary file, which keeps memory flat and spares later scans the parsing and t
 """
 
 import unicodedata
-import weakref
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import suppress
 from itertools import groupby
-from tempfile import SpooledTemporaryFile, gettempdir
-from threading import Lock
-from typing import IO
 
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -20,10 +15,10 @@ from driftgauge.data.conversion import without
 from driftgauge.data.dataset import EVERYTHING, Span
 from driftgauge.data.delimited import read_delimited
 from driftgauge.data.files import File, Files
-from driftgauge.data.filesystems import storage_errors
 from driftgauge.data.parsing import Parsing
 from driftgauge.data.reading import Speller
 from driftgauge.data.records import read_records
+from driftgauge.data.spool import Spool
 from driftgauge.data.survey import UNTYPED, Survey, Typing
 from driftgauge.data.table import TableDataset, coalesced
 from driftgauge.data.workbook import read_workbook
@@ -33,7 +28,6 @@ _READERS: dict[str, Callable[[Parsing], Iterator[pa.Table]]] = {
     "json": read_records,
     "xlsx": read_workbook,
 }
-_IN_MEMORY_BYTES = 2**24
 
 
 class SurveyedDataset(TableDataset):
@@ -43,7 +37,7 @@ class SurveyedDataset(TableDataset):
         self._speller = Speller(reading.names)
         self._folders = files.folder_columns()
         self._semicolons = False
-        self._spool = _Spool(reading.name)
+        self._spool = Spool(reading.name)
         self._parsed: dict[Span, list[int]] = {}
         survey = Survey(reading.text)
         for span, same_time in groupby(files.typical, lambda file: file.span):
@@ -105,35 +99,3 @@ def _composed(texts: pa.ChunkedArray) -> pa.ChunkedArray:
     distinct = pc.unique(texts)
     composed = [text and unicodedata.normalize("NFC", text) for text in distinct.to_pylist()]
     return pa.array(composed, pa.string()).take(pc.index_in(texts, distinct))
-
-
-class _Spool:
-    """Tables set aside in memory and, past a few megabytes, in a file that has no name."""
-
-    def __init__(self, source: str) -> None:
-        self._purpose = f"keep the parsed rows of {source} in {gettempdir()}"
-        self._file = SpooledTemporaryFile(_IN_MEMORY_BYTES)  # noqa: SIM115
-        weakref.finalize(self, _discard, self._file)
-        self._ends = [0]
-        self._lock = Lock()
-
-    def put(self, table: pa.Table) -> int:
-        """Keep `table`, and return the number to get it by."""
-        with storage_errors(self._purpose):
-            with pa.ipc.new_stream(self._file, table.schema) as writer:
-                writer.write_table(table)
-            self._file.flush()
-            self._ends.append(self._file.tell())
-        return len(self._ends) - 2
-
-    def get(self, number: int) -> pa.Table:
-        start, end = self._ends[number : number + 2]
-        with self._lock:
-            self._file.seek(start)
-            content = self._file.read(end - start)
-        return pa.ipc.open_stream(content).read_all()
-
-
-def _discard(file: IO[bytes]) -> None:
-    with suppress(OSError):  # On a full disk, closing fails as the write did.
-        file.close()

@@ -51,10 +51,12 @@ class Counts:
             high[:, index] = np.fmax.reduceat(values, marks)[::2]
             if (text := encoded.unreadable(name)) is not None:
                 unreadable[:, index] = np.add.reduceat(np.append(text, 0), marks)[::2]
-        return [
-            cls(*_tally(encoded, slice(a, b)), *per_column, int(at[a:b].min()), int(at[a:b].max()))
-            for (a, b), *per_column in zip(bounds, low, high, unreadable, strict=True)
-        ]
+        counts = []
+        for i, (start, end) in enumerate(bounds):
+            rows, cells = _tally(encoded, slice(start, end))
+            first, last = int(at[start:end].min()), int(at[start:end].max())
+            counts.append(cls(rows, cells, low[i], high[i], unreadable[i], first, last))
+        return counts
 
     def merge(self, other: Self) -> Self:
         return type(self)(

@@ -73,9 +73,8 @@ class Verdict:
         tail = self._alpha / self._correction[tests]
         chance = -stdtrit(self._degrees[tests], tail) * self.deviation[tests]
         fall, rise = self._least_fall[tests], self._least_rise[tests]
-        return self.expected[tests] + np.array(
-            [-np.maximum(chance, fall), np.maximum(chance, rise)]
-        )
+        reach = np.array([-np.maximum(chance, fall), np.maximum(chance, rise)])
+        return np.asarray(self.expected[tests] + reach)
 
     def least_p_values(self, firsts: NDArray[np.intp]) -> Floats:
         """Return the p-value of the largest change in each run of tests; runs start at `firsts`."""

@@ -110,7 +110,8 @@ def _supported_patterns(starts: calendar.Starts) -> list[_Pattern]:
         design = terms[:, chosen]
         rank = int(np.linalg.matrix_rank(design))
         if not supported or len(starts) >= max(2 * rank, rank + 4):
-            supported.append(_Pattern(chosen, design, np.linalg.pinv(design, rcond=1e-9), rank))
+            solver = np.asarray(np.linalg.pinv(design, rcond=1e-9), float)
+            supported.append(_Pattern(chosen, design, solver, rank))
     return supported
 
 
@@ -181,7 +182,7 @@ def _best_fit(
         better = np.flatnonzero(score < best)
         chosen[better], best[better], fitted[:, better] = index, score[better], predicted[:, better]
         coefficients[:, better] = 0
-        coefficients[np.ix_(pattern.terms, better)] = solved[:, better]
+        coefficients[np.ix_(np.array(pattern.terms), better)] = solved[:, better]
     coefficients[0] += level
     return chosen, coefficients, fitted + level
 
