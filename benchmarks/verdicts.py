@@ -197,4 +197,4 @@ if __name__ == "__main__":
     warnings.filterwarnings("ignore", module="<run_path>")
     for name in sys.argv[1:] or PARTS:
         with TemporaryDirectory() as scratch:
-            PARTS[name](Path(scratch))
+            PARTS[name](Path(scratch) / name)

@@ -45,6 +45,11 @@ def test_a_mistake_gets_one_sentence(tmp_path, spec, message):
     assert "\n" not in str(refusal.value)
 
 
+def test_a_name_cannot_lead_out_of_the_store(tmp_path):
+    with pytest.raises(UsageError, match=r"metadata\.name: must start with a letter or digit"):
+        load(tmp_path, HEAD.replace("name: m", "name: ../m") + DATA)
+
+
 def test_a_check_that_is_named_with_no_settings_is_on(tmp_path):
     monitor = load(tmp_path, HEAD + DATA + "  checks:\n    outliers:\n    drift: {enabled: false}")
     assert list(monitor.spec.enabled_checks()) == ["statistics", "outliers"]

@@ -10,13 +10,14 @@ import yaml
 from pydantic import ValidationError
 
 from driftgauge.api.base import DURATION_PATTERN, MOMENT_PATTERN
-from driftgauge.api.monitor import ModelMonitor, MonitorSpec
+from driftgauge.api.monitor import NAME_PATTERN, ModelMonitor, MonitorSpec
 from driftgauge.errors import UsageError, first_line, suggestion
 
 MAX_MANIFEST_BYTES = 1024 * 1024
 _MAX_VALUES = 100_000
 _TOP_FIELDS = ("apiVersion", "kind", "metadata", "spec", "status")
 _PATTERN_ADVICE = {
+    NAME_PATTERN: "must start with a letter or digit, and hold only those, -, _ and .",
     DURATION_PATTERN: "must be a duration such as 15m, 6h, 1d or 1w",
     MOMENT_PATTERN: "must be a date or a time such as 2026-03-01 or 2026-03-01T09:00:00Z",
 }

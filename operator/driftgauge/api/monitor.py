@@ -20,7 +20,8 @@ from driftgauge.api.sources import Data
 
 Task = Literal["regression", "binary", "multiclass", "ranking"]
 
-_OBJECT_NAME = r"^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$"
+# Names become folders of the store. A cluster applies its own, stricter rule.
+NAME_PATTERN = r"^[A-Za-z0-9][-_.A-Za-z0-9]*$"
 WORK_WITHOUT_REFERENCE = ("kpi", "text")
 
 
@@ -166,8 +167,8 @@ class MonitorSpec(Spec):
 class Metadata(Document):
     """The parts of an object's metadata that name it."""
 
-    name: str = Field(pattern=_OBJECT_NAME, max_length=253)
-    namespace: str = Field("default", pattern=_OBJECT_NAME, max_length=63)
+    name: str = Field(pattern=NAME_PATTERN, max_length=253)
+    namespace: str = Field("default", pattern=NAME_PATTERN, max_length=63)
 
 
 class ModelMonitor(Document):

@@ -25,7 +25,7 @@ def train(log: pd.DataFrame) -> Pipeline:
         (OneHotEncoder(handle_unknown="ignore", sparse_output=False), CATEGORICAL),
         ("passthrough", ["discount"]),
     )
-    model = make_pipeline(columns, LogisticRegression(C=100, solver="newton-cholesky"))
+    model = make_pipeline(columns, LogisticRegression(solver="newton-cholesky"))
     return model.fit(log[FEATURES], log["converted"])
 
 

@@ -6,6 +6,7 @@ import traceback
 from collections.abc import Callable, Sequence
 from datetime import UTC, datetime
 from http import HTTPStatus
+from itertools import chain
 from typing import TypeVar
 
 from pydantic import ValidationError
@@ -92,8 +93,9 @@ def _write_report(monitor: ModelMonitor) -> None:
     from driftgauge.report.html import render_report
 
     store = Store(monitor.spec.store.uri, monitor.metadata)
-    if recent := list(store.results(newest=REPORTED_WINDOWS)):
-        store.put_report(render_report(monitor, recent))
+    recent = store.results(newest=REPORTED_WINDOWS)
+    if first := next(recent, None):
+        store.put_report(render_report(monitor, chain([first], recent)))
 
 
 def _log_to_mlflow(monitor: ModelMonitor, results: Sequence[Result]) -> None:
