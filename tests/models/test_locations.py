@@ -15,6 +15,7 @@ import pytest
 from driftgauge.api.monitor import ModelSpec
 from driftgauge.errors import ModelError
 from driftgauge.models.loading import load_model
+from driftgauge.models.server import connected
 from tests.support.models import local_registry, mlflow_server, register_model, save_model
 from tests.support.programs import free_port
 
@@ -37,16 +38,14 @@ def factor_of(model):
 @pytest.fixture(scope="module", params=["server", "sqlite", "files"])
 def store(request, tmp_path_factory):
     """Version 1 is the champion and in production; version 2 is the latest."""
-    from mlflow import MlflowClient
-
     folder = tmp_path_factory.mktemp(request.param)
     (folder / "reference.csv").write_text("x\n1\n")
 
     def filled(uri):
         first = register_model(uri, "cvr", times(1), files=[folder / "reference.csv"])
         second = register_model(uri, "cvr", times(2), alias=None)
-        with pytest.warns(FutureWarning):
-            MlflowClient(uri).transition_model_version_stage("cvr", "1", "Production")
+        with connected(uri) as client, pytest.warns(FutureWarning):
+            client.transition_model_version_stage("cvr", "1", "Production")
         return SimpleNamespace(uri=uri, first=first, second=second)
 
     if request.param == "server":
