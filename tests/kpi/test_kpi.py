@@ -262,3 +262,15 @@ def test_set_bounds_are_for_all_rows_and_not_for_each_segment(tmp_path):
     [result] = kpis(tmp_path, history(3), traffic(2, 1), count, columns=SEGMENTED)
     assert result.status == "ok"
     assert result.value("value", kpi="rows", segment="country=JP") < 400
+
+
+@pytest.mark.parametrize(("min_change", "status"), [(None, "ok"), (0.05, "alert")])
+def test_a_short_reference_doubles_the_default_floor_but_not_the_users(
+    tmp_path, min_change, status
+):
+    reference = pd.DataFrame({"x": [99.0, 101.0] * 500})
+    checks = {"kpi": {"minChange": min_change, "metrics": [{"name": "x", "expression": "avg(x)"}]}}
+    [result] = run(
+        write_monitor(tmp_path, reference, reference * 1.07, checks=checks), checks=["kpi"]
+    )
+    assert result.status == status

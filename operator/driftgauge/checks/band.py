@@ -18,8 +18,8 @@ from driftgauge.verdict.wording import number
 
 FEWEST_ROWS = 10
 UNKNOWN_VARIATION = (
-    "The reference has too few windows to show the usual variation, so a change must be twice "
-    "minChange."
+    "The reference has too few windows to show the usual variation, so the default minChange is "
+    "doubled."
 )
 _SEGMENTS_NAMED = 3
 _STANDS_OUT = 1.5
@@ -99,7 +99,7 @@ class Band(Plain):
         # more than the reference knows of. Either would alert by chance on the smaller variance.
         inherited = self.usual.sampling * np.nan_to_num(self.rows / rows, nan=1.0)
         expected = self.usual.expected(start)
-        floors = self.shares * np.abs(expected) * (1 if self.usual.varies else 2)
+        floors = self.shares * np.abs(expected)
         verdict = rule.judge(
             self.usual,
             values,

@@ -17,9 +17,9 @@ def check_type(name: str) -> type[AnyCheck]:
 
 
 def alpha_of(spec: MonitorSpec, name: str) -> float:
-    """Each check has a fixed share, so that turning one on moves no other's band.
+    """Each check has a fixed share, so that its bands do not depend on which others are on.
 
-    Drift, which makes hundreds of tests where the others make a few, takes what is left.
+    The exception is drift, which makes hundreds of tests and takes what is left.
     """
     others = len(spec.enabled_checks().keys() - {"drift"})
     left = 1 - others * _BUDGET_SHARE if name == "drift" else 0

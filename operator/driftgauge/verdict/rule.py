@@ -17,7 +17,7 @@ from scipy.special import stdtr, stdtrit
 
 from driftgauge.verdict.usual import Floats, Usual, learn
 
-__all__ = ["Direction", "Usual", "Verdict", "judge", "learn"]
+__all__ = ["Direction", "Usual", "Verdict", "judge", "learn", "smallest_change"]
 
 Direction = Literal["down", "up", "both"]
 
@@ -90,6 +90,19 @@ class Verdict:
     def _p_values(self, tests: NDArray[np.bool_] | slice) -> Floats:
         tail = stdtr(self._degrees[tests], -self.size[tests])
         return np.asarray(np.minimum(tail * self._correction[tests], 1.0))
+
+
+def smallest_change(given: float | None, default: float, *, varies: bool) -> float:
+    """Return the user's `minChange`, else the default: doubled unless `Usual.varies`.
+
+    >>> smallest_change(None, 0.15, varies=True), smallest_change(None, 0.15, varies=False)
+    (0.15, 0.3)
+    >>> smallest_change(0.1, 0.15, varies=False)
+    0.1
+    """
+    if given is not None:
+        return given
+    return default if varies else 2 * default
 
 
 def judge(

@@ -52,9 +52,9 @@ class Shifts:
     def findings(self, window: Importances, start: datetime | None) -> list[Finding]:
         """Return a finding for each feature that moved, the largest first."""
         count, usual = len(self.features), self.history.usual
-        relative = _MIN_CHANGE if self.min_change is None else self.min_change
+        relative = rule.smallest_change(self.min_change, _MIN_CHANGE, varies=usual.varies)
         expected = usual.expected(start)[:count].clip(0, 1)
-        floors = _floors(expected, relative if usual.varies else 2 * relative)
+        floors = _floors(expected, relative)
         values, variances = _tests(window)
         # A sample that misses a feature's few large values underrates its own variance too.
         variances[:count] = np.maximum(

@@ -14,6 +14,7 @@ from driftgauge.checks.drift.columns import ColumnComparison
 from driftgauge.checks.drift.univariate import FEWEST_ROWS, Judged, Univariate, is_sparse
 from driftgauge.errors import DataError, InsufficientDataError, suggestion
 from driftgauge.plain import Plain
+from driftgauge.verdict.rule import smallest_change
 from driftgauge.verdict.usual import ENOUGH_WINDOWS, Usual
 from driftgauge.verdict.wording import listed, number
 
@@ -158,8 +159,8 @@ class Drift(Check[DriftSpec, DriftBaseline]):
 
     @cached_property
     def _min_change(self) -> float:
-        default = DEFAULT_MIN_CHANGE * (1 if self._has_usual_variation else 2)
-        return default if self.settings.min_change is None else self.settings.min_change
+        varies = self._has_usual_variation
+        return smallest_change(self.settings.min_change, DEFAULT_MIN_CHANGE, varies=varies)
 
     @cached_property
     def _univariate(self) -> Univariate:

@@ -15,6 +15,8 @@ from driftgauge.checks.outcomes import Labelled, Outcomes
 from driftgauge.data.periods import Period
 from driftgauge.data.sources import query_value
 from driftgauge.errors import DataError
+from driftgauge.verdict.rule import smallest_change
+from driftgauge.verdict.usual import ENOUGH_WINDOWS
 
 DEFAULT_MIN_CHANGE = 0.05
 MOST_SOURCE_QUERIES = 400
@@ -54,7 +56,8 @@ class KpiCheck(Check[KpiSpec, KpiBaseline]):
         newest = dict(timed[-MOST_SOURCE_QUERIES:])
         found |= {kpi.name: self._query(kpi, newest) for kpi in kpis if kpi.source}
         unbanded = {name: why for name, series in found.items() if (why := _why_no_band(series))}
-        share = DEFAULT_MIN_CHANGE if self.settings.min_change is None else self.settings.min_change
+        varies = len(periods) >= ENOUGH_WINDOWS
+        share = smallest_change(self.settings.min_change, DEFAULT_MIN_CHANGE, varies=varies)
         history = [
             {(name, s): f for name, each in found.items() for s, f in each.at(index).items()}
             for index in range(len(periods))

@@ -24,6 +24,8 @@ from driftgauge.data.task import infer_task
 from driftgauge.errors import InsufficientDataError
 from driftgauge.plain import Plain
 from driftgauge.profile.reference import Reference
+from driftgauge.verdict.rule import smallest_change
+from driftgauge.verdict.usual import ENOUGH_WINDOWS
 
 LOSSES = ("log_loss", "mae", "rmse")
 """The metrics for which higher is worse."""
@@ -67,7 +69,7 @@ def learn_baseline(
     values = {name: f.value for (name, segment), f in pooled.figures.items() if segment == ALL_ROWS}
     if not values:
         raise InsufficientDataError(pooled.problem or "No row of the reference can be scored.")
-    shares = {name: _min_change(name, settings) for name in values}
+    shares = {name: _min_change(name, settings, len(periods)) for name in values}
     band = learn_band([w.figures for w in windows], [p.local_start for p in periods], shares)
     notes = [*setup.target.notes, *_training_notes(values, side.rows.name)]
 
@@ -84,10 +86,9 @@ def learn_baseline(
     )
 
 
-def _min_change(metric: str, settings: PerformanceSpec) -> float:
-    if settings.min_change is not None:
-        return settings.min_change
-    return _MIN_CHANGE_OF_A_LOSS if metric in LOSSES else _MIN_CHANGE_OF_A_SCORE
+def _min_change(metric: str, settings: PerformanceSpec, windows: int) -> float:
+    default = _MIN_CHANGE_OF_A_LOSS if metric in LOSSES else _MIN_CHANGE_OF_A_SCORE
+    return smallest_change(settings.min_change, default, varies=windows >= ENOUGH_WINDOWS)
 
 
 def _with_edges(reference: Reference, spans: list[Span], side: Labelled) -> list[Span]:
