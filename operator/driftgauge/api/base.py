@@ -88,7 +88,8 @@ def _yaml_date_as_text(value: Any) -> Any:
     return value.isoformat() if isinstance(value, date) else value
 
 
-def _on_the_calendar(text: str) -> str:
+def on_the_calendar(text: str) -> str:
+    """Return `text`, or raise a `ValueError` where it is no ISO date or time in a sane year."""
     if not 1900 <= datetime.fromisoformat(text).year <= 2200:
         raise ValueError("must lie between the years 1900 and 2200")
     return text
@@ -102,7 +103,7 @@ Moment = Annotated[
     str,
     Field(pattern=MOMENT_PATTERN, max_length=32),
     BeforeValidator(_yaml_date_as_text),
-    AfterValidator(_on_the_calendar),
+    AfterValidator(on_the_calendar),
 ]
 Name = Annotated[str, StringConstraints(min_length=1, max_length=256)]
 Names = Annotated[list[Name], Field(max_length=MAX_COLUMNS)]

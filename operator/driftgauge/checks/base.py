@@ -19,6 +19,8 @@ from driftgauge.plain import Plain
 from driftgauge.profile.reference import Reference
 from driftgauge.profile.summary import Profile
 
+NO_ROWS = "The window has no rows."
+
 Settings = TypeVar("Settings", bound=CheckSpec)
 Baseline = TypeVar("Baseline", bound=Plain)
 Labelled = TypeVar("Labelled", Measurement, Finding)

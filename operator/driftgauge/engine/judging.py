@@ -14,7 +14,7 @@ from functools import cached_property
 from driftgauge.api.environment import redact
 from driftgauge.api.monitor import WORK_WITHOUT_REFERENCE, MonitorSpec
 from driftgauge.api.result import RowRange
-from driftgauge.checks.base import Context, Observed, Outcome
+from driftgauge.checks.base import NO_ROWS, Context, Observed, Outcome
 from driftgauge.data.dataset import Extent
 from driftgauge.data.periods import Period
 from driftgauge.engine import registry
@@ -134,7 +134,7 @@ class Judge:
                     if window.rows or check.judges_empty_windows:
                         outcome = next(stream)
                     else:
-                        outcome = Outcome(judged=False, notes=["The window has no rows."])
+                        outcome = Outcome(judged=False, notes=[NO_ROWS])
                     # A check that can do without the reference has still not done all its work.
                     if _is_failure(self._reference_error) and not outcome.findings:
                         outcome.failed, outcome.notes = True, [str(self._reference_error)]

@@ -17,7 +17,7 @@ from driftgauge.checks.band import (
     told_apart,
     worth_naming,
 )
-from driftgauge.checks.base import Observed, Outcome
+from driftgauge.checks.base import NO_ROWS, Observed, Outcome
 from driftgauge.checks.cells import ALL_ROWS, segment_label
 from driftgauge.plain import Plain
 
@@ -68,7 +68,7 @@ def judge_window(
         failed=any(each.problem for each in collected),
     )
     if not (outcome.judged or outcome.failed or window.rows):
-        outcome.notes = ["The window has no rows."]
+        outcome.notes = [NO_ROWS]
     if readings and baseline.band and not baseline.band.usual.varies:
         outcome.notes.append(UNKNOWN_VARIATION)
     return outcome

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 
 from driftgauge.api.checks.statistics import StatisticsSpec
 from driftgauge.api.result import measure
-from driftgauge.checks.base import Check, Observed, Outcome
+from driftgauge.checks.base import NO_ROWS, Check, Observed, Outcome
 from driftgauge.checks.statistics.schema import schema_findings
 from driftgauge.checks.statistics.summaries import summaries
 from driftgauge.checks.statistics.volume import learn_volume, volume_findings
@@ -47,7 +47,7 @@ class Statistics(Check[StatisticsSpec, StatisticsBaseline]):
                 outcome.measurements += summaries(window.profile, reference.layout, present)
                 outcome.findings += schema_findings(reference, current, window.profile)
             else:
-                outcome.notes.append("The window has no rows.")
+                outcome.notes.append(NO_ROWS)
             outcome.findings += volume_findings(
                 reference, baseline.volume, window.period, rows, self.alpha, floor
             )

@@ -110,10 +110,11 @@ def _without_bulk(result: "Result", keep_all: bool) -> "Result":
 
 
 def _moment(spec: "MonitorSpec", option: str, text: str | None) -> datetime | None:
+    from driftgauge.api.base import on_the_calendar
+
     try:
-        moment = spec.moment(text) if text else None
+        return spec.moment(on_the_calendar(text)) if text else None
     except ValueError:
-        moment = None
-    if text and not (moment and 1900 <= moment.year <= 2200):
-        raise UsageError(f"{option} must be like 2026-03-01 or 2026-03-01T09:00:00Z, not {text!r}.")
-    return moment
+        raise UsageError(
+            f"{option} must be like 2026-03-01 or 2026-03-01T09:00:00Z, not {text!r}."
+        ) from None
