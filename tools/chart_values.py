@@ -4,11 +4,12 @@ import json
 from typing import Annotated, Any, Literal
 
 from pydantic import Field
-from pydantic.json_schema import GenerateJsonSchema, JsonSchemaValue
+from pydantic.json_schema import JsonSchemaValue
 from pydantic_core import core_schema
 
 from driftgauge.api.base import Document
 from driftgauge.api.job import JobSpec, Resources, Toleration
+from tools.descriptions import WithDescriptions
 
 Namespace = Annotated[str, Field(pattern=r"^[a-z0-9]([-a-z0-9]*[a-z0-9])?$", max_length=63)]
 UrlOrEmpty = Annotated[str, Field(pattern=r"^(https?://\S+)?$")]
@@ -117,7 +118,7 @@ class Values(Document):
     parent_values: dict[str, Any] = Field({}, alias="global")
 
 
-class _Closed(GenerateJsonSchema):
+class _Closed(WithDescriptions):
     """A misspelt value is an error, where Helm would ignore it."""
 
     def model_schema(self, schema: core_schema.ModelSchema) -> JsonSchemaValue:

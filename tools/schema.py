@@ -9,10 +9,11 @@ import json
 from typing import Any
 
 from pydantic import BaseModel
-from pydantic.json_schema import GenerateJsonSchema, JsonSchemaValue
+from pydantic.json_schema import JsonSchemaValue
 from pydantic_core import core_schema
 
 from tools import rules
+from tools.descriptions import WithDescriptions
 from tools.rules.cel import Rule
 
 Schema = dict[str, Any]
@@ -27,7 +28,7 @@ _CARRIED_OVER = (
 )
 
 
-class _WithRules(GenerateJsonSchema):
+class _WithRules(WithDescriptions):
     """Puts the CEL twin of each validator on the schema that the validator guards."""
 
     def model_schema(self, schema: core_schema.ModelSchema) -> JsonSchemaValue:

@@ -38,14 +38,13 @@ _LONGEST = timedelta(days=3660)
 
 
 class Document(BaseModel):
-    """Immutable, camelCase on the wire, with each field's docstring as its description."""
+    """Immutable, and camelCase on the wire. Generated files quote each field's docstring."""
 
     model_config = ConfigDict(
         alias_generator=to_camel,
         validate_by_name=True,
         serialize_by_alias=True,
         frozen=True,
-        use_attribute_docstrings=True,
         allow_inf_nan=False,
         defer_build=True,
     )

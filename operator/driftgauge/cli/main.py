@@ -49,6 +49,8 @@ def main() -> None:
     # The idle threads of OpenMP and OpenBLAS would spin, and take the cores from the scan's.
     os.environ.setdefault("OMP_WAIT_POLICY", "PASSIVE")
     os.environ.setdefault("OPENBLAS_THREAD_TIMEOUT", "4")
+    # Else pydantic reads the metadata of every installed package, in search of plugins.
+    os.environ.setdefault("PYDANTIC_DISABLE_PLUGINS", "true")
     atexit.register(gc.freeze)  # Searching for garbage on the way out costs a tenth of a second.
     try:
         build_app()()
