@@ -49,7 +49,7 @@ def class_codes(column: Column) -> tuple[list[str], NDArray[np.intp]]:
 def has_class(column: Column) -> NDArray[np.bool_]:
     """Return which rows are neither missing nor blank."""
     if is_numeric(column.type):
-        return np.asarray(categories(column).is_valid())
+        return ~np.isnan(numbers(column))
     return class_codes(column)[1] >= 0
 
 

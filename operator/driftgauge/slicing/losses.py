@@ -136,11 +136,13 @@ def pooled_axes(samples: Sequence[LossSample]) -> list[Axis]:
 def _round_cuts(column: Column) -> list[float]:
     """Return round numbers that cut a column into about 20 ranges. There is at least one."""
     values = numbers(column)
-    values = values[~np.isnan(values)]
+    values = np.sort(values[~np.isnan(values)])  # Many quantiles are quicker so.
     if not len(values):
         return [0.0]
     lows, highs = np.quantile(values, [_LEVELS - _ROUNDING, _LEVELS], method="lower")
-    gaps = {(low, high) for low, high in zip(lows, highs, strict=True) if low < high}
+    gaps = {
+        (low, high) for low, high in zip(lows.tolist(), highs.tolist(), strict=True) if low < high
+    }
     # A value that many rows share, such as zero, gets a range to itself.
     distinct = np.unique(values)
     for place in np.searchsorted(distinct, highs[lows == highs]):

@@ -22,7 +22,7 @@ from driftgauge.checks.meaning.decoding import (
 )
 from driftgauge.checks.meaning.direction import lower_ranks_first, rise
 from driftgauge.checks.meaning.target import Target
-from driftgauge.checks.meaning.task import holds_numbers, infer_task, is_probability
+from driftgauge.checks.meaning.task import first_classes, holds_numbers, infer_task, is_probability
 from driftgauge.errors import DataError, InsufficientDataError, suggestion
 from driftgauge.models.model import Model
 from driftgauge.models.thresholds import JUST_ABOVE, Decisions, served_threshold
@@ -98,7 +98,7 @@ class Describing:
     def __post_init__(self) -> None:
         self.settings = self.spec.checks.performance or PerformanceSpec()
         self.prediction, self.label = self.rows[self.roles.prediction], self.rows[self.roles.label]
-        self.labels, self.predicted = class_codes(self.label)[0], class_codes(self.prediction)[0]
+        self.labels, self.predicted = first_classes(self.label), first_classes(self.prediction)
         self.known = known_classes(self.spec, self.model)
 
     def target(self) -> Target:
@@ -148,7 +148,7 @@ class Describing:
         return Target(task=task, typical_label=float(np.nanmedian(gains)), lower_wins=lower_wins)
 
     def _classes(self, task: Task) -> Target:
-        labels, predicted = self.labels, self.predicted
+        labels, predicted = class_codes(self.label)[0], self.predicted
         are_codes = len(labels) == 2 and set(predicted) == {NO, YES}
         name_classes = are_codes or len({*labels, *predicted}) <= 2
         scored = task == "binary" and holds_numbers(self.prediction) and not name_classes

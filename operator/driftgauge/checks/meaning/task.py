@@ -2,11 +2,13 @@
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 
+from driftgauge.api.base import MAX_CLASSES
 from driftgauge.api.monitor import Task
 from driftgauge.errors import DataError
-from driftgauge.rows.classes import NO, YES, class_codes
-from driftgauge.sources.values import Column, Floats, categories, numbers
+from driftgauge.rows.classes import NO, YES, class_codes, has_class
+from driftgauge.sources.values import Column, Floats, is_numeric, numbers
 
 _MOST_NUMBERED_CLASSES = 30
 _FEWEST_ORDERED_AMOUNTS, _MOST_ORDERED_CLASSES = 5, 10
@@ -24,8 +26,8 @@ def infer_task(prediction: Column, label: Column, *, is_regressor: bool) -> tupl
     >>> infer_task(pa.array([1.5, 2.2, 2.9]), pa.array([1, 2, 3]), is_regressor=False)[0]
     'regression'
     """
-    labels, predicted = set(class_codes(label)[0]), set(class_codes(prediction)[0])
-    values = labels | predicted
+    labels = set(first_classes(label))
+    values = labels.union(first_classes(prediction))
     if not holds_numbers(prediction):
         return "binary" if len(values) <= 2 else "multiclass", "as the predictions are classes"
     if len(labels) <= 2:
@@ -59,11 +61,20 @@ def _of_whole_numbers(predicted: Floats, actual: Floats, count: int) -> tuple[Ta
     )
 
 
+def first_classes(column: Column) -> list[str]:
+    """Return the sorted classes. Of numbers that are far too many to be classes, return only some.
+
+    Spelling every score or amount would take longer than all else that is done with them.
+    """
+    distinct = pc.unique(column)
+    return class_codes(distinct[: 2 * MAX_CLASSES] if is_numeric(column.type) else distinct)[0]
+
+
 def holds_numbers(column: Column) -> bool:
     """Return whether most of the values are numbers, however they are stored."""
     if pa.types.is_boolean(column.type):
         return False
-    present = len(column) - categories(column).null_count
+    present = np.count_nonzero(has_class(column))
     return bool(2 * np.count_nonzero(~np.isnan(numbers(column))) > present)
 
 

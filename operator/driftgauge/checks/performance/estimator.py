@@ -14,6 +14,7 @@ Both steps assume that the outcome depends on the features as it did in the refe
 """
 
 from collections.abc import Collection, Sequence
+from itertools import combinations
 
 import numpy as np
 import pyarrow as pa
@@ -22,6 +23,7 @@ from numpy.typing import NDArray
 
 from driftgauge.serialization import Array, Plain
 from driftgauge.sources.values import Column, Floats, categories, numbers
+from driftgauge.threads import one_blas_thread
 
 _MAX_FEATURES = 20
 _MAX_CATEGORIES = 30
@@ -31,7 +33,6 @@ _MAX_BANDS = 4
 _ROWS_PER_BAND = 2000
 _NEIGHBOURS = 100
 _SCREENED_ROWS = 20_000
-_BLOCK_ROWS = 4096
 _QUANTILES = (0.01, 0.03, 0.1, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9, 0.97, 0.99)
 _PENALTIES = np.geomspace(3, 1e6, 20)
 
@@ -52,7 +53,7 @@ class Bins(Plain):
             common = sorted(counts, key=lambda item: (-item["counts"], item["values"]))
             return cls(column=name, categories=[c["values"] for c in common[:_MAX_CATEGORIES]])
         values = numbers(column)
-        values = values[~np.isnan(values)]
+        values = np.sort(values[~np.isnan(values)])  # Many quantiles are quicker so.
         edges = np.unique(np.quantile(values, _QUANTILES)) if len(values) else np.empty(0)
         return cls(column=name, edges=edges.tolist())
 
@@ -63,7 +64,9 @@ class Bins(Plain):
     def of(self, column: Column) -> Index:
         if self.edges is not None:
             values = numbers(column)
-            return np.where(np.isnan(values), 0, np.searchsorted(self.edges, values) + 1)
+            # Among so few edges, this is ten times as fast as a binary search.
+            passed = np.less.outer([-np.inf, *self.edges], values).sum(axis=0, dtype=np.uint8)
+            return np.asarray(passed, np.intp)
         known = pa.array([None, *(self.categories or ())], pa.string())
         return np.asarray(pc.index_in(categories(column), known).fill_null(self.count - 1), np.intp)
 
@@ -111,10 +114,12 @@ def fit_estimator(
     firsts = np.cumsum([0, *(bins.count for bins in chosen)])
     slopes = np.zeros((len(starts) + 1, firsts[-1], outcomes.shape[1]))
     if chosen:
-        cells = np.column_stack([bins.of(features[bins.column]) for bins in chosen]) + firsts[:-1]
+        cells = np.array([bins.of(features[bins.column]) for bins in chosen]) + firsts[:-1, None]
         for index in np.unique(band):
             own = band == index
-            slopes[index] = _ridge(cells[own], firsts[-1], residuals[own], weight[own])
+            slopes[index] = _ridge(
+                cells.compress(own, axis=1), firsts[-1], residuals[own], weight[own]
+            )
     corrections = np.split(slopes, firsts[1:], axis=1)[:-1]
     return Estimator(
         knots=knots, curve=curve, cuts=starts, features=chosen, corrections=corrections
@@ -181,18 +186,19 @@ def telling_features(
     return [bins for _, bins in sorted(found, key=lambda pair: -pair[0])]
 
 
+@one_blas_thread()
 def _ridge(cells: Index, size: int, residuals: Floats, weight: Floats) -> Floats:
-    """Regress on indicators of `cells`, with the penalty that cross-validates best (GCV)."""
-    gram, weighted = np.zeros((size, size)), residuals * weight[:, None]
-    for start in range(0, len(cells), _BLOCK_ROWS):
-        block = cells[start : start + _BLOCK_ROWS]
-        indicators = np.zeros((len(block), size), np.float32)
-        np.put_along_axis(
-            indicators, block, np.sqrt(weight[start : start + _BLOCK_ROWS, None]), axis=1
-        )
-        gram += indicators.T @ indicators
-    strengths, directions = np.linalg.eigh(gram)
-    along = directions.T @ sum(_totals(column, weighted, size) for column in cells.T)
+    """Regress on indicators of `cells`, with the penalty that cross-validates best (GCV).
+
+    `cells` is features × rows. The indicators' products are the weights that two cells share.
+    """
+    shared, weighted = np.zeros(size * size), residuals * weight[:, None]
+    for one, other in combinations(cells, 2):
+        np.add.at(shared, one * size + other, weight)
+    alone = sum(np.bincount(feature, weight, size) for feature in cells)
+    gram = shared.reshape(size, size) + np.diag(alone)
+    strengths, directions = np.linalg.eigh(gram, UPLO="U")
+    along = directions.T @ sum(_totals(feature, weighted, size) for feature in cells)
     damped = 1 / (strengths + _PENALTIES[:, None])
     left = (weighted * residuals).sum(axis=0) - (damped * (2 - strengths * damped)) @ along**2
     freedom = np.maximum(weight.sum() - damped @ strengths, 1e-9)

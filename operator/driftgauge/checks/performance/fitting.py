@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Sequence
-from copy import deepcopy
 
 import numpy as np
 import pyarrow as pa
@@ -52,18 +51,19 @@ class PerformanceFit(Plain):
 
     def with_metrics(self, windows: Sequence[Realized]) -> "PerformanceFit":
         """Return this, with the metrics of all the reference's `windows` together."""
-        pooled, rankings = Realized(), []
-        for window in windows:
-            whole = {n: deepcopy(each) for n, each in window.scorings.items() if n == ALL_ROWS}
-            pooled.merge(Realized(scorings=whole, problem=window.problem))
-            if ranked := window.rankings.get(ALL_ROWS):
-                rankings.append((ranked.ndcg.value, ranked.weight))
-        values = {name: metric.value for name, metric in pooled.metrics().get(ALL_ROWS, {}).items()}
-        if rankings:
-            means, weights = np.array(rankings).T
-            values["ndcg_at_10"] = np.average(means, weights=weights)
+        if problem := next(filter(None, (window.problem for window in windows)), None):
+            raise InsufficientDataError(problem)
+        values = {}
+        if scorings := [w.scorings[ALL_ROWS] for w in windows if w.scorings]:
+            pooled = start_scoring(scorings[0].setup)
+            for scoring in scorings:
+                pooled.merge(scoring)
+            values = {name: metric.value for name, metric in pooled.metrics().items()}
+        elif rankings := [w.rankings[ALL_ROWS] for w in windows if w.rankings]:
+            means, weights = np.array([(each.ndcg.value, each.weight) for each in rankings]).T
+            values = {"ndcg_at_10": np.average(means, weights=weights)}
         if not values:
-            raise InsufficientDataError(pooled.problem or "No row of the reference can be scored.")
+            raise InsufficientDataError("No row of the reference can be scored.")
         return self.model_copy(update={"reference": {n: float(v) for n, v in values.items()}})
 
     @property

@@ -1,6 +1,7 @@
 """The label's own distribution: a few shares of rows, judged as those of any column are. Pure."""
 
 from dataclasses import dataclass, field
+from functools import partial
 
 import numpy as np
 import pyarrow as pa
@@ -82,20 +83,19 @@ class LabelShape(Plain):
 
     def count(self, rows: pa.Table, weight: Floats) -> LabelCounts:
         """Count the rows whose label can be read."""
-        values: Floats = np.zeros(len(rows))
+        counted = np.fmax(weight, 0)
         if self.classes:
             places = class_places(rows[self.column], self.classes)
-            has_label, bucket = places >= 0, places.clip(min=0)
+            has_label, total = places >= 0, 0.0
+            counts = partial(np.bincount, places.clip(min=0), minlength=len(self.words))
         else:
             values = quantities(rows[self.column])
-            has_label, bucket = ~np.isnan(values), np.searchsorted(self.edges, values)
-        counted, size = np.nan_to_num(weight) * has_label, len(self.classes or self.edges) + 1
-        sums = np.array([np.bincount(bucket, w, size) for w in (counted, counted**2)], float)
-        above_each_edge = sums[:, :0:-1].cumsum(axis=1)[:, ::-1]
-        shares = sums if self.classes else above_each_edge
+            has_label = ~np.isnan(values)
+            total = float(counted[has_label] @ values[has_label])
+            counts = partial(np.dot, np.less.outer(self.edges, values))
+        weights = [[*counts(w), w.sum()] for w in (counted * has_label, counted**2 * has_label)]
         unweighted = int(np.sum(np.isnan(weight) & has_label))
-        weights, total = np.c_[shares, sums.sum(axis=1)], float(counted @ np.nan_to_num(values))
-        return LabelCounts(int(has_label.sum()), unweighted, weights, total)
+        return LabelCounts(int(has_label.sum()), unweighted, np.array(weights), total)
 
     def mean(self, counts: LabelCounts) -> list[Measurement]:
         """Return the mean of amounts, or the share of the `positive` class."""
