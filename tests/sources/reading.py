@@ -20,18 +20,12 @@ TABLE_MARKERS = [
 ]
 
 
-def dataset(
-    uri, timestamp=None, zone="UTC", names=(), text=(), within=EVERYTHING, verbatim=(), **source
-):
-    return open_source(
-        SourceSpec(uri=str(uri), **source),
-        timestamp=timestamp,
-        zone=ZoneInfo(zone),
-        names=names,
-        text=text,
-        within=within,
-        verbatim=verbatim,
-    )
+def dataset(uri, timestamp=None, zone="UTC", **options):
+    """`options` are those of `open_source`, and the fields of the source."""
+    asked = options.keys() & {"names", "text", "within", "as_text", "verbatim"}
+    request = {name: options.pop(name) for name in asked}
+    source = SourceSpec(uri=str(uri), **options)
+    return open_source(source, timestamp=timestamp, zone=ZoneInfo(zone), **request)
 
 
 def written(folder, content, name="rows.csv", **options):

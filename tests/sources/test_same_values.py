@@ -64,8 +64,8 @@ def test_a_models_text_stays_as_logged_but_is_no_category(tmp_path, suffix):
     "texts", [["10001", "94105"], ["01067", "10115"], ["1.50", "2.0"], ["7", "NA"], ["True"] * 2]
 )
 def test_a_column_that_is_text_elsewhere_can_be_kept_as_text(tmp_path, suffix, texts):
-    source = dataset(save(tmp_path / f"a.{suffix}", code=texts, n=[1, 2]))
-    assert rows(source.with_text(["code", "absent"])) == {"code": texts, "n": [1, 2]}
+    path = save(tmp_path / f"a.{suffix}", code=texts, n=[1, 2])
+    assert rows(dataset(path, as_text=["code", "absent"])) == {"code": texts, "n": [1, 2]}
 
 
 @pytest.mark.parametrize(

@@ -21,7 +21,7 @@ from driftgauge.cli.draft.writing import manifest_text
 from driftgauge.errors import DataError
 from driftgauge.sources.opening import open_source
 from driftgauge.sources.request import LogNames
-from tests.sources.reading import at, between, dataset, rows, times
+from tests.sources.reading import at, between, dataset, rows, times, written
 from tests.support.logs import NOON, kserve, kserve_record, sagemaker
 from tests.support.monitors import ROOT, run, write_monitor
 
@@ -100,6 +100,26 @@ def test_captured_text_keeps_codes_and_reads_missing_numbers(tmp_path):
     read = rows(dataset(tmp_path))
     assert read["column0"][-3:] == [19.5, None, None]
     assert (set(read["column1"]), set(read["column2"])) == ({"0150", "4711"}, {True, False})
+
+
+def test_captured_cells_mean_what_they_do_in_a_csv_file(tmp_path):
+    lines = "1.10, 7,NA,TRUE\n1.1,8 ,2.5,false"
+    sagemaker(tmp_path / "logs", lines)
+    names, options = ["version", "n", "x", "flag"], {"text": ["version"]}
+    logged = rows(dataset(tmp_path / "logs", format={"inputs": names}, **options))
+    saved = rows(written(tmp_path, f"{','.join(names)}\n{lines}", **options))
+    assert {name: logged[name] for name in names} == saved
+    assert saved["version"] == ["1.10", "1.1"]
+
+
+def test_captured_cells_under_one_name_are_a_vector(tmp_path):
+    sagemaker(tmp_path, "1,2.5\n3,4")
+    assert rows(dataset(tmp_path, format={"inputs": ["x"]}))["x"] == [[1, 2.5], [3, 4]]
+
+
+def test_numpy_bytes_are_text(tmp_path):
+    sagemaker(tmp_path, npy([[b"Oslo"], [b"Rome"]]))
+    assert rows(dataset(tmp_path))["column0"] == ["Oslo", "Rome"]
 
 
 def test_vectors_stay_whole_and_classes_get_a_column_each(tmp_path, log):

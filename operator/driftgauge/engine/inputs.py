@@ -119,19 +119,19 @@ def open_monitored(
     codes = [*filter(None, [columns.id, columns.group]), *columns.categorical, *columns.segments]
     codes += registry.sample_columns(spec)
     texts = [f.name for f in like if pa.types.is_string(f.type) and f.name != columns.timestamp]
-    opened = open_source(
+    return open_source(
         source,
         timestamp=columns.timestamp,
         zone=ZoneInfo(spec.schedule.time_zone),
         names=[*filter(None, named)],
         text=[*codes, *texts],
         within=within,
+        as_text=texts,
         verbatim=model.text_inputs if model else (),
         model_inputs=(model.inputs or columns.features) if model else (),
         table=request.tables.get(source.uri),
         log_names=LogNames(columns, _signature(model), like.names),
     )
-    return opened.with_text(texts)
 
 
 def require_time(spec: MonitorSpec, dataset: Source) -> None:

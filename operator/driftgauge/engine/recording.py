@@ -31,7 +31,7 @@ class Recorder:
             self._key = key_of(
                 work.spec,
                 baselines,
-                work.current.source.fingerprint_of(work.columns_read(work.current), span),
+                work.current.source.fingerprint(span, work.columns_read(work.current)),
                 span,
                 today,
                 work.request.rejudge,

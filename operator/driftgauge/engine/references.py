@@ -44,7 +44,7 @@ class ReferenceReader:
             # An artifact arrives as a fresh copy each time, but never changes under one version.
             self.files = inputs.model.fingerprint
         else:
-            self.files = rows.source.fingerprint_of(columns, within)
+            self.files = rows.source.fingerprint(within, columns)
         roles, plan = inputs.roles.within(rows.outline.schema.names), work.sample_plan(rows.outline)
         windows, declared = work.reference_windows(within), work.spec.columns.categorical
         scoring = rows.scorer and (rows.scorer.model.identity, rows.scorer.fields)

@@ -149,7 +149,7 @@ class LabelLookup:
         return found
 
     def fingerprint(self) -> str:
-        return self._log.fingerprint_of([self.id, *self._wanted])
+        return self._log.fingerprint(columns=[self.id, *self._wanted])
 
     def notes(self) -> list[str]:
         """Return what a reader should know of the label source, after a join."""

@@ -41,22 +41,22 @@ class DatabaseSource(TableSource):
         schemas = (self._widened(name, sample.schema) for name, sample in self._samples.items())
         super().__init__(reading, common_schema(schemas, reading.text))
 
-    def fingerprint(self, span: Span = EVERYTHING) -> str:
-        return self.fingerprint_of(self.schema.names, span)
+    def version(self, time: Span) -> object:
+        return self.fingerprint(time)
 
-    def fingerprint_of(self, columns: Collection[str], span: Span = EVERYTHING) -> str:
+    def fingerprint(self, span: Span = EVERYTHING, columns: Collection[str] | None = None) -> str:
         """A database has no version to ask for, so this reads the rows, in whatever order.
 
         They are kept, so that the scans that follow read the same rows and spare the database.
         """
-        names = [name for name in self.schema.names if name in (*columns, self.reading.timestamp)]
+        asked = self.schema.names if columns is None else [*columns, self.reading.timestamp]
+        names = [name for name in self.schema.names if name in asked]
         spool = Spool(self.name)
         self._snapshot = span, set(names), spool, [*map(spool.put, self._fetch(names, span))]
         total = rows = 0
         with scratch_database(f"hash the rows of {self.name}") as scratch:
             for batch in self.batches(names, span):
-                at = positions(batch)
-                is_inside = (at >= span.start) & (at < span.end)
+                is_inside = span.holds(positions(batch))
                 inside = batch if is_inside.all() else batch.filter(is_inside)
                 values = scratch.from_arrow(inside.select(names or [POSITION]))
                 [(hashes,)] = values.aggregate("sum(hash(hash(*columns(*))))").fetchall()
@@ -92,7 +92,7 @@ class DatabaseSource(TableSource):
     def _raw(self, columns: Sequence[str], span: Span) -> Iterator[pa.Table]:
         if self._snapshot:
             kept, names, spool, tables = self._snapshot
-            if kept.start <= span.start and span.end <= kept.end and names.issuperset(columns):
+            if kept.covers(span) and names.issuperset(columns):
                 return map(spool.get, tables)
         return self._fetch(columns, span)
 

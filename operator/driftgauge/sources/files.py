@@ -87,8 +87,8 @@ class Files:
         """Return the files that may hold rows of the time `span`, in order."""
         return self._of_kind(self._list(span))
 
-    def fingerprint(self, span: Span) -> str:
-        return self.reading.digest([(file.path, file.version) for file in self.covering(span)])
+    def version(self, time: Span) -> list[tuple[str, str]]:
+        return [(file.path, file.version) for file in self.covering(time)]
 
     def unlisted(self) -> Self:
         """Return a copy without the listings, which is small enough to send to another process."""
@@ -176,7 +176,7 @@ class Files:
 
     def _list(self, span: Span) -> list[File]:
         for known, files in self._listed.items():
-            if known == EVERYTHING or (known.start <= span.start and span.end <= known.end):
+            if known == EVERYTHING or known.covers(span):
                 return [file for file in files if file.span.overlaps(span)]
         return self._listed.setdefault(span, Listing(self.reading, span).files)
 

@@ -248,7 +248,7 @@ def _time(written: object) -> int | None:
     except ValueError:
         return None
     at = position_of(moment.replace(tzinfo=moment.tzinfo or UTC))
-    return at if CALENDAR.start <= at < CALENDAR.end else None
+    return at if CALENDAR.holds(at) else None
 
 
 def _place(file: File) -> str:

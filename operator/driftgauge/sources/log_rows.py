@@ -6,12 +6,13 @@ in their own window. Every such fault is reported too.
 
 import re
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import islice
 from typing import Any
 
 from driftgauge.api.monitor import Columns
 from driftgauge.sources.log_formats import Body, Exchange, Report
-from driftgauge.sources.payloads import Row, aligned, rows_in
+from driftgauge.sources.payloads import Row, aligned, as_vector, rows_in
 from driftgauge.sources.request import LogNames, ReadRequest
 from driftgauge.sources.source import moment_at
 
@@ -20,6 +21,7 @@ TIME, ID, PREDICTION, LABEL = "inference_time", "inference_id", "prediction", "l
 
 _MOST_CLASSES = 100
 """A longer list in an answer is a vector, and not a value for each class."""
+_SETTLING_REQUESTS = 200
 _NUMBERED = re.compile(r"column\d+")
 
 
@@ -27,12 +29,12 @@ class RowMaker:
     def __init__(self, reading: ReadRequest, report: Report) -> None:
         self.has_read = False
         self.remarks: list[str] = []
-        self.inputs: Sequence[str] = ()
+        self.inputs: Sequence[str] = reading.source.format.inputs or ()
         """The names of a request's unnamed values, once they are settled."""
         self._reading, self._report = reading, report
         self._set_inputs = reading.source.format.inputs or []
         given = reading.log_names or LogNames(Columns())
-        self._choices = _choices(self._set_inputs, given)
+        self._choices = _choices(given)
         self._known = {*reading.names, *self._set_inputs}
         # The manifest's roles name the columns of a query's result, not of its input.
         keeps_all = bool(reading.source.query) or not reading.log_names
@@ -42,11 +44,12 @@ class RowMaker:
         self._unasked = set() if keeps_all else {self._time, self._id} - self._known
         self._keeps_answers = keeps_all or not given.reference
 
-    def rows(self, exchanges: Sequence[Exchange]) -> Iterator[tuple[int | None, dict[str, Any]]]:
-        """Yield each row with its time. The n-th of several has the id `<request's id>/<n>`."""
+    def rows(self, exchanges: Sequence[Exchange]) -> Iterator[dict[str, Any]]:
+        """Yield the rows of each. The n-th of several has the id `<request's id>/<n>`."""
         requests = [self._decoded(e, e.request or e.label, "request") for e in exchanges]
         served = (rows for e, rows in zip(exchanges, requests, strict=True) if not e.label)
-        self._settle([row for rows in served for row in rows if isinstance(row, list)])
+        unnamed = ([row for row in rows if isinstance(row, list)] for rows in served)
+        self._settle(islice(filter(None, unnamed), _SETTLING_REQUESTS))
         for exchange, request in zip(exchanges, requests, strict=True):
             if not (exchange.request or exchange.label):
                 self._fault(exchange, "a response has no request, and is left out")
@@ -54,23 +57,20 @@ class RowMaker:
             inputs = [self._named_input(exchange, row) for row in request]
             self.has_read |= any(inputs)
             answers = self._answers(exchange, len(inputs)) if any(inputs) else []
-            time = None if exchange.time is None else moment_at(exchange.time).isoformat()
+            time = None if exchange.time is None else moment_at(exchange.time)
             for index, values in enumerate(inputs or [{}]):
                 name = f"{exchange.id}/{index}" if len(inputs) > 1 else exchange.id
                 row = {self._id: name} if exchange.label else {self._time: time, self._id: name}
                 row = {key: row[key] for key in row if key not in self._unasked} | values
                 for key, value in answers[index].items() if answers else ():
                     row[f"output.{key}" if key in row else key] = value
-                yield exchange.time, row
+                yield row
 
-    def _settle(self, unnamed: list[list[Any]]) -> None:
-        """Choose the names that fit most of `unnamed`, unless that was done before."""
-        if self.inputs or not unnamed:
+    def _settle(self, unnamed: Iterable[list[list[Any]]]) -> None:
+        """Choose the names that fit most of these requests' rows, unless that was done before."""
+        if self.inputs or not (widths := Counter(len(row) for rows in unnamed for row in rows)):
             return
-        [(width, _)] = Counter(map(len, unnamed)).most_common(1)
-        if self._set_inputs:
-            self.inputs = self._set_inputs
-            return
+        [(width, _)] = widths.most_common(1)
         origin, self.inputs = next(((o, n) for o, n in self._choices if len(n) == width), ("", ()))
         if not self.inputs and (self._reading.source.query or not self._choices):
             self.inputs = [f"column{index}" for index in range(width)]
@@ -85,9 +85,9 @@ class RowMaker:
 
     def _named_input(self, exchange: Exchange, row: Row) -> dict[str, Any]:
         if isinstance(row, list) and exchange.label:
-            return {self._label: row[0] if len(row) == 1 else row}
+            return {self._label: row[0] if len(row) == 1 else as_vector(row)}
         if isinstance(row, list) and len(self._set_inputs) == 1 and len(row) > 1:
-            row = [row]  # One vector.
+            row = [as_vector(row)]
         if isinstance(row, list) and len(row) != len(self.inputs):
             origin, names = ("the others", self.inputs) if self.inputs else self._choices[0]
             origin = "format.inputs" if self._set_inputs else origin
@@ -128,7 +128,7 @@ class RowMaker:
             if isinstance(value, list) and len(value) <= _MOST_CLASSES:
                 values |= {f"{key}_{index}": each for index, each in enumerate(value)}
             else:
-                values[key] = value
+                values[key] = as_vector(value) if isinstance(value, list) else value
         names = self._reading.source.format.outputs
         if names and len(names) != len(values):
             raise ValueError(f"has {len(values)} values, against {len(names)} in format.outputs")
@@ -147,14 +147,14 @@ class RowMaker:
     def _fault(self, exchange: Exchange, fault: str, example: str = "") -> None:
         """A file at the edge of the reading's time may hold half of a pair from beyond it."""
         within = self._reading.within
-        if exchange.time is None or within.start <= exchange.time < within.end or not self.has_read:
+        if exchange.time is None or within.holds(exchange.time) or not self.has_read:
             self._report(fault, exchange.place, example)
 
 
-def _choices(named: Sequence[str], given: LogNames) -> list[tuple[str, Sequence[str]]]:
+def _choices(given: LogNames) -> list[tuple[str, Sequence[str]]]:
     """Return what unnamed values may be called, the surest first, each with where it is from."""
-    if named or given.signature:
-        return [("format.inputs", named) if named else ("the model's signature", given.signature)]
+    if given.signature:
+        return [("the model's signature", given.signature)]
     columns = given.columns
     roles = {columns.timestamp, columns.id, columns.prediction, columns.label, columns.weight}
     roles |= {columns.model_version, columns.group, *columns.probabilities.values()}

@@ -17,8 +17,8 @@ from driftgauge.sources.log_formats import log_format
 from driftgauge.sources.memory import MemorySource
 from driftgauge.sources.parquet import ParquetSource
 from driftgauge.sources.periods import Period
+from driftgauge.sources.query import QuerySource
 from driftgauge.sources.request import LogNames, ReadRequest
-from driftgauge.sources.serving_logs import LogSource
 from driftgauge.sources.source import EVERYTHING, Source, Span
 from driftgauge.sources.table import TableSource
 from driftgauge.sources.table_formats import open_snapshot
@@ -36,6 +36,7 @@ def open_source(
     names: Sequence[str] = (),
     text: Sequence[str] = (),
     within: Span = EVERYTHING,
+    as_text: Sequence[str] = (),
     verbatim: Sequence[str] = (),
     model_inputs: Sequence[str] = (),
     table: pa.Table | None = None,
@@ -44,31 +45,34 @@ def open_source(
     """Open `source`. It is `timed` if it has the column `timestamp`.
 
     A header that differs from one of `names` only by case or padding takes that spelling. The
-    columns `text` lose no digit or leading zero, and in the columns `verbatim` text never becomes
-    a number or a boolean. In those and in `model_inputs`, blank text does not become null. Where
-    the caller needs only the time `within`, other partitions are not opened, so the schema leaves
-    them out and `extent` goes by their names. A `table` holds the rows in place of the URI.
+    columns `text` lose no digit or leading zero. In the columns `as_text` and `verbatim`, text
+    never becomes a number or a boolean. In `verbatim` and `model_inputs`, blank text does not
+    become null. Where the caller needs only the time `within`, other partitions are not opened, so
+    the schema leaves them out and `extent` goes by their names. A `table` holds the rows in place
+    of the URI.
     """
-    known = tuple(dict.fromkeys(filter(None, [timestamp, *names, *text])))
-    within = within if timestamp else EVERYTHING
-    inputs = frozenset([*verbatim, *model_inputs])
     reading = ReadRequest(
-        source, timestamp, zone, known, tuple(text), within, tuple(verbatim), inputs, log_names
+        source,
+        timestamp,
+        zone,
+        names=tuple(dict.fromkeys(filter(None, [timestamp, *names, *text]))),
+        text=tuple(text),
+        within=within if timestamp else EVERYTHING,
+        as_text=frozenset([*as_text, *verbatim]),
+        verbatim=tuple(verbatim),
+        model_inputs=frozenset([*verbatim, *model_inputs]),
+        log_names=log_names,
     )
-    if table is not None:
-        return _open_table(reading, table)
-    if _is_database(source):
+    if table is None and _is_database(source):
         from driftgauge.sources.database import DatabaseSource
 
         return DatabaseSource(reading, _database_query(reading))
     if not source.query:
-        return open_snapshot(reading) or _open_files(Files(reading))
-    from driftgauge.sources.query import QuerySource
-
-    if snapshot := open_snapshot(_before_query(reading)):
-        return QuerySource(reading, source.query, snapshot, snapshot)
-    files = Files(_before_query(reading))
-    return QuerySource(reading, source.query, files, _open_files(files))
+        return _open_rows(reading, table)
+    # The query may compute the timestamp, so its input's is left alone unless it has a format.
+    stamp = timestamp if source.format.date_format else None
+    before = replace(reading, timestamp=stamp, as_text=frozenset(verbatim))
+    return QuerySource(reading, source.query, _open_rows(before, table))
 
 
 def query_value(source: SourceSpec, window: Window | None, zone: ZoneInfo) -> float | None:
@@ -91,35 +95,11 @@ def query_value(source: SourceSpec, window: Window | None, zone: ZoneInfo) -> fl
     return next((float(number) for number in numbers(value) if np.isfinite(number)), None)
 
 
-def _open_table(reading: ReadRequest, table: pa.Table) -> Source:
-    if not reading.source.query:
-        return MemorySource(reading, table)
-    from driftgauge.sources.query import QuerySource
-
-    rows = MemorySource(_before_query(reading), table)
-    return QuerySource(reading, reading.source.query, rows, rows)
-
-
-def _before_query(reading: ReadRequest) -> ReadRequest:
-    """The query may compute the timestamp, so its input's is left alone unless it has a format."""
-    return reading if reading.source.format.date_format else replace(reading, timestamp=None)
-
-
 def _query_files(reading: ReadRequest) -> pa.Table:
-    from driftgauge.sources.query import QuerySource
-
     if not reading.source.query:
         raise DataError(f"{reading.name} needs a query that gives the value.")
-    files = open_snapshot(reading) or Files(reading)
-    # A backfill asks once for each window, and need not parse the same files each time.
-    key = files.fingerprint(reading.within)
-    opened = _last_queried.pop(key, None) or (
-        _open_files(files) if isinstance(files, Files) else files
-    )
-    _last_queried[key] = opened
-    if len(_last_queried) > _KEPT_OPEN:
-        del _last_queried[next(iter(_last_queried))]
-    source = QuerySource(reading, reading.source.query, files, opened)
+    opened = open_snapshot(reading) or _kept_open(Files(reading))
+    source = QuerySource(reading, reading.source.query, opened)
     result = next(source.tables(source.schema, reading.within), source.schema.empty_table())
     # One number has no place for a warning, so a file that may bear on it must be whole.
     if causes := opened.damage_within(reading.within):
@@ -127,9 +107,27 @@ def _query_files(reading: ReadRequest) -> pa.Table:
     return result
 
 
+def _kept_open(files: Files) -> TableSource:
+    """A backfill asks once for each window, and need not parse the same files each time."""
+    key = files.reading.digest(files.version(files.reading.within))
+    opened = _last_queried.pop(key, None) or _open_files(files)
+    _last_queried[key] = opened
+    if len(_last_queried) > _KEPT_OPEN:
+        del _last_queried[next(iter(_last_queried))]
+    return opened
+
+
+def _open_rows(reading: ReadRequest, table: pa.Table | None) -> TableSource:
+    if table is not None:
+        return MemorySource(reading, table)
+    return open_snapshot(reading) or _open_files(Files(reading))
+
+
 def _open_files(files: Files) -> TableSource:
     if kind := log_format(files):
-        return LogSource(files, kind, lambda unpacked: _open_files(Files(unpacked)))
+        from driftgauge.sources.serving_logs import LogSource
+
+        return LogSource(files, kind)
     if files.kind == "parquet":
         return ParquetSource(files)
     from driftgauge.sources.text_files import TextFileSource

@@ -79,7 +79,7 @@ class ParquetSource(TableSource):
             tally.add(pa.array([f.values.get(key) for f in files.typical], "string"), is_bare=True)
             stored = stored.append(pa.field(key, tally.typing(".", point_is_usual=True).kind))
         super().__init__(reading, stored)
-        self._remarks, self._unopened, self._damaged = files.remarks, files.unopened, files.damaged
+        self._remarks, self.unopened, self._damaged = files.remarks, files.unopened, files.damaged
 
     def pieces(self, span: Span = EVERYTHING, rows: int = PIECE_ROWS) -> list[Self]:
         """Split the row groups of `span` into picklable sources of about `rows` rows each.
@@ -103,11 +103,8 @@ class ParquetSource(TableSource):
         super().gather(pieces)
         self._files.require_readable()
 
-    def fingerprint(self, span: Span = EVERYTHING) -> str:
-        groups = self._groups(span if self.timed else EVERYTHING)
-        return self.reading.digest(
-            [(g.footer.file.path, g.footer.file.version, g.number) for g in groups]
-        )
+    def version(self, time: Span) -> object:
+        return [(g.footer.file.path, g.footer.file.version, g.number) for g in self._groups(time)]
 
     def _row_count(self) -> int:
         return sum(group.rows for group in self._groups(EVERYTHING))
@@ -157,7 +154,7 @@ class ParquetSource(TableSource):
     def _piece(self, first_row: int, groups: list[_Group]) -> Self:
         piece = copy.copy(self)
         piece._first_row, piece._only, piece._files = first_row, groups, self._files.unlisted()
-        piece._footers, piece._remarks, piece._unread, piece._unopened = {}, [], {}, []
+        piece._footers, piece._remarks, piece._unread, piece.unopened = {}, [], {}, []
         piece._damaged = piece._files.damaged
         return piece
 

@@ -1,7 +1,8 @@
 """The rows in the body of a model server's request or response. Pure.
 
-A row is a dict where the body names its values, and a list where it does not. A body that cannot
-be read raises a `ValueError`, whose text completes "a request that …".
+A row is a dict where the body names its values, and a list where it does not. A CSV cell comes as
+bytes, because unlike JSON's text it may yet be a number or a flag. A body that cannot be read
+raises a `ValueError`, whose text completes "a request that …".
 """
 
 import csv
@@ -9,6 +10,7 @@ import io
 import json
 import re
 from collections.abc import Collection, Iterator
+from contextlib import suppress
 from typing import Any
 
 import numpy as np
@@ -21,11 +23,6 @@ _LISTS_OF_ROWS = ("instances", "predictions", "dataframe_records")
 _WRAPPERS = (*_LISTS_OF_ROWS, "dataframe_split", "inputs", "outputs", "data", "features", "values")
 _SETTINGS = {"parameters", "params", "configuration", "signature_name", "model_name"}
 _OF_AN_ERROR = {"error", "error_code", "detail", "message", "stack_trace"}
-# A number with a leading zero is a code, and stays text.
-_WHOLE = r"-?(?:0|[1-9]\d{0,17})"
-_FRACTION = r"[-+]?(?:\d+\.\d*|\.\d+|\d+(?=[eE]))(?:[eE][-+]?\d{1,2})?"
-_NUMBER = re.compile(f"{_FRACTION}|(?P<whole>{_WHOLE})")
-_FLAGS = {"true": True, "false": False}
 _MALFORMED = (ValueError, LookupError, TypeError, EOFError, MemoryError, RecursionError, csv.Error)
 _SPACE = re.compile(r"\s*")
 
@@ -36,12 +33,15 @@ def rows_in(body: bytes, content_type: str, known: Collection[str] = ()) -> list
     >>> rows_in(b'{"instances": [[30, "Oslo"], [41, "Rome"]]}', "application/json")
     [[30, 'Oslo'], [41, 'Rome']]
     >>> rows_in(b"age,zip\\n30,0150", "text/csv", known={"age", "zip"})
-    [{'age': 30, 'zip': '0150'}]
+    [{'age': b'30', 'zip': b'0150'}]
     """
     content_type = content_type.lower()
     try:
         if body.startswith(b"\x93NUMPY"):
-            rows = _json_rows(np.load(io.BytesIO(body)).tolist(), known)
+            array = np.load(io.BytesIO(body))
+            rows = _json_rows(
+                (array.astype(str) if array.dtype.kind in "SV" else array).tolist(), known
+            )
         elif body.lstrip().startswith((b"{", b"[")) or "json" in content_type:
             rows = [row for each in documents(body) for row in _json_rows(each, known)]
         elif re.search("csv|text/plain|^$", content_type):
@@ -88,18 +88,19 @@ def aligned(answers: list[Row], requests: int) -> list[Row]:
     raise ValueError(f"has {len(answers)} rows where the request has {requests}")
 
 
+def as_vector(values: list[Any]) -> list[Any]:
+    """Return `values` with their CSV cells as numbers, unless one is a word."""
+    with suppress(ValueError):
+        return [float(each or "nan") if isinstance(each, bytes) else each for each in values]
+    return values
+
+
 def _csv_rows(text: str, known: Collection[str]) -> list[Row]:
-    split = split_rows(io.StringIO(text), ",").values()
-    lines = [[cell.strip() for cell in line] for line in split if line]
-    if len(lines) > 1 and all(cell in known for cell in lines[0]):
-        return [dict(zip(lines[0], map(_cell, line), strict=True)) for line in lines[1:]]
-    return [list(map(_cell, line)) for line in lines]
-
-
-def _cell(text: str) -> Any:
-    if number := _NUMBER.fullmatch(text):
-        return int(text) if number["whole"] else float(text)
-    return _FLAGS.get(text.lower(), text or None)
+    lines = list(filter(None, split_rows(io.StringIO(text), ",").values()))
+    if len(lines) > 1 and all(cell.strip() in known for cell in lines[0]):
+        names = [cell.strip() for cell in lines[0]]
+        return [dict(zip(names, map(str.encode, line), strict=True)) for line in lines[1:]]
+    return [list(map(str.encode, line)) for line in lines]
 
 
 def _json_rows(value: Any, known: Collection[str], key: str = "") -> list[Row]:

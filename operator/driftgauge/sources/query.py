@@ -9,13 +9,10 @@ import pyarrow as pa
 
 from driftgauge.errors import DataError, DriftgaugeError, first_line
 from driftgauge.sources.batching import batch_rows, coalesced
-from driftgauge.sources.files import Files
 from driftgauge.sources.kinds import common_schema
-from driftgauge.sources.memory import MemorySource
 from driftgauge.sources.request import ReadRequest, Speller
 from driftgauge.sources.scratch import scratch_database
-from driftgauge.sources.snapshot import SnapshotSource
-from driftgauge.sources.source import EVERYTHING, Span
+from driftgauge.sources.source import Span
 from driftgauge.sources.sql import bounds, quoted, rewritten
 from driftgauge.sources.table import TableSource
 
@@ -44,17 +41,10 @@ class _Stream:
 
 
 class QuerySource(TableSource):
-    def __init__(
-        self,
-        reading: ReadRequest,
-        query: str,
-        listing: Files | MemorySource | SnapshotSource,
-        files: TableSource,
-    ) -> None:
-        self.reading = reading
-        self._query, self._listing, self._files = query, listing, files
+    def __init__(self, reading: ReadRequest, query: str, files: TableSource) -> None:
+        self.reading, self._query, self._files = reading, query, files
         self._speller = Speller(reading.names)
-        self._inputs = self._whole = pa.schema(
+        self._inputs = pa.schema(
             files.schema.field(field.name) if field.name == files.reading.timestamp else field
             for field in files.stored
         )
@@ -66,11 +56,10 @@ class QuerySource(TableSource):
         }
         flat = self._speller.rename(result.empty_table()).schema
         super().__init__(reading, common_schema([flat], reading.text))
-        self._unopened, self._damaged = listing.unopened, files._damaged
+        self.unopened, self._damaged = files.unopened, files._damaged
 
-    def fingerprint(self, span: Span = EVERYTHING) -> str:
-        span = span if self.timed else EVERYTHING
-        return self.reading.digest([self._listing.fingerprint(span), bounds(self._query, span)])
+    def version(self, time: Span) -> object:
+        return [self._files.version(time), bounds(self._query, time)]
 
     def notes(self) -> list[str]:
         return [*self._files.notes(), *super().notes()]
@@ -94,9 +83,9 @@ class QuerySource(TableSource):
         if re.search(r"(?<!\()\*|\*(?!\))|columns\s*\(|pivot|natural", text):
             return
         named = [field for field in self._inputs if field.name.casefold() in text]
-        self._inputs = pa.schema(named or list(self._inputs)[:1])
+        whole, self._inputs = self._inputs, pa.schema(named or list(self._inputs)[:1])
         if self._result_schema() != result:
-            self._inputs = self._whole
+            self._inputs = whole
 
     @contextmanager
     def _run(self, frame: str, span: Span, rows: int) -> Iterator[pa.RecordBatchReader]:

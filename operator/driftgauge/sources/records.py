@@ -8,6 +8,7 @@ import json
 import re
 from collections.abc import Iterator
 from contextlib import suppress
+from itertools import chain, repeat
 from typing import IO, Any
 
 import pyarrow as pa
@@ -39,7 +40,7 @@ def read_records(text: IO[str], parsing: Parsing) -> Iterator[pa.Table]:
     may_be_wrapped = not (parsing.is_in_folder or parsing.reading.source.query)
     for block in _blocks(text):
         quick = _parsed_by_arrow(block) if isinstance(block, str) else None
-        for table in [quick] if quick else _tables(_records(block, parsing), parsing):
+        for table in [quick] if quick else tables_of(_records(block, parsing), parsing.remarks):
             if may_be_wrapped and table.num_rows == 1 and _wraps_rows(table.schema):
                 raise DamagedFileError(f"its rows are inside one object; {_ADVICE}")
             may_be_wrapped = False
@@ -125,13 +126,17 @@ def _times_as_text(kind: pa.DataType) -> pa.DataType:
     return pa.string() if pa.types.is_timestamp(kind) else kind
 
 
-def _tables(records: list[Record], parsing: Parsing) -> Iterator[pa.Table]:
+def tables_of(records: list[Record], remarks: list[str]) -> Iterator[pa.Table]:
+    """Yield decoded `records` as tables. What is left out is added to `remarks`."""
     for first in range(0, len(records), _RECORDS_AT_ONCE):
-        rows = [dict(_leaves(record)) for record in records[first : first + _RECORDS_AT_ONCE]]
-        names = dict.fromkeys(name for row in rows for name in row)
+        some = records[first : first + _RECORDS_AT_ONCE]
+        rows = [dict(_leaves(row)) if dict in map(type, row.values()) else row for row in some]
+        names = dict.fromkeys(chain.from_iterable(rows))
         if len(names) > _MOST_FIELDS:
             raise DamagedFileError(f"it has over {_MOST_FIELDS:,} fields; {_ADVICE}")
-        columns = [_column(name, [row.get(name) for row in rows], parsing) for name in names]
+        columns = [
+            _column(name, list(map(dict.get, rows, repeat(name))), remarks) for name in names
+        ]
         yield pa.table([array for _, array in columns], pa.schema(field for field, _ in columns))
 
 
@@ -143,16 +148,18 @@ def _leaves(record: Record, prefix: str = "") -> Iterator[tuple[str, Any]]:
             yield prefix + key, value
 
 
-def _column(name: str, values: list[Any], parsing: Parsing) -> tuple[pa.Field, pa.Array]:
-    """Values of several types become text, for type inference to settle."""
+def _column(name: str, values: list[Any], remarks: list[str]) -> tuple[pa.Field, pa.Array]:
+    """Values of several types become text, for type inference to settle. So do a log's cells."""
     kinds = set(map(type, values)) - {type(None)}
     array = column_of(values, _as_text)
+    if array.type == pa.binary():
+        array = array.cast(pa.string())
     if array.type == pa.string() and list in kinds:
         # Lists cannot be read back from text, so a few other values must not turn them into it.
         vectors = [value if _is_vector(value) else None for value in values]
         others = vectors.count(None) - values.count(None)
         if others < len(vectors) - vectors.count(None):
-            parsing.remarks.append(
+            remarks.append(
                 f"has {counted(others, 'value')} of {name!r} other than a list of numbers, left out"
             )
             array = column_of(vectors, _as_text)
@@ -165,4 +172,6 @@ def _is_vector(value: Any) -> bool:
 
 
 def _as_text(value: Any) -> str:
-    return value if isinstance(value, str) else json.dumps(value)
+    if isinstance(value, bytes):
+        return value.decode()
+    return value if isinstance(value, str) else json.dumps(value, default=str)

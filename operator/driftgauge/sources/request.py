@@ -40,6 +40,7 @@ class ReadRequest:
     names: tuple[str, ...] = ()
     text: tuple[str, ...] = ()
     within: Span = EVERYTHING
+    as_text: frozenset[str] = frozenset()
     verbatim: tuple[str, ...] = ()
     model_inputs: frozenset[str] = frozenset()
     log_names: LogNames | None = None

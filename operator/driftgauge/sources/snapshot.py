@@ -82,8 +82,6 @@ class SnapshotSource(TableSource):
         self._columns = {n: c for n, c in zip(names, snapshot.columns, strict=True) if n}
         stored = pa.schema((name, column.kind) for name, column in self._columns.items())
         super().__init__(reading, common_schema([stored], reading.text))
-        self.unopened: list[int] = []
-        """As in `Files`, for a query. A snapshot's list of files is always whole."""
         self._remarks += snapshot.remarks
         # A query may compute another timestamp under the same name.
         self._time = None if reading.source.query else self._columns.get(reading.timestamp or "")
@@ -100,11 +98,10 @@ class SnapshotSource(TableSource):
                 "the pattern, or remove it"
             )
 
-    def fingerprint(self, span: Span = EVERYTHING) -> str:
-        """Hash the snapshot's part in `span`, so that later commits keep a reference's baseline."""
-        span = span if self.timed or self.reading.source.query else EVERYTHING
-        files = [(file.path, file.version) for file, at in self._files if at.overlaps(span)]
-        return self.reading.digest([list(self._columns.items()), files])
+    def version(self, time: Span) -> object:
+        """Only the snapshot's part in `time`, so that later commits keep a reference's baseline."""
+        files = [(file.path, file.version) for file, at in self._files if at.overlaps(time)]
+        return [list(self._columns.items()), files]
 
     def pieces(self, span: Span = EVERYTHING, rows: int = PIECE_ROWS) -> list[Self]:
         """Split the files of `span` into picklable sources of about `rows` rows, or one file."""

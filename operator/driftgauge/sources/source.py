@@ -8,7 +8,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
-from typing import Self
+from typing import Any, Self
 
 import pyarrow as pa
 
@@ -34,6 +34,13 @@ class Span:
 
     def overlaps(self, other: "Span") -> bool:
         return self.start < other.end and other.start < self.end
+
+    def covers(self, other: "Span") -> bool:
+        return self.start <= other.start and other.end <= self.end
+
+    def holds(self, positions: Any) -> Any:
+        """Return whether a position lies inside, or which of an array of them do."""
+        return (self.start <= positions) & (positions < self.end)
 
 
 EVERYTHING = Span()
@@ -85,16 +92,11 @@ class Source(ABC):
         """
 
     @abstractmethod
-    def fingerprint(self, span: Span = EVERYTHING) -> str:
-        """Return a text that changes whenever the rows in `span`, or how they are read, change."""
+    def fingerprint(self, span: Span = EVERYTHING, columns: Collection[str] | None = None) -> str:
+        """Return a text that changes whenever the rows in `span`, or how they are read, change.
 
-    def fingerprint_of(self, columns: Collection[str], span: Span = EVERYTHING) -> str:
-        """Return a `fingerprint` that need follow only those of `columns` that the source has."""
-        return self.fingerprint(span)
-
-    def with_text(self, columns: Collection[str]) -> Self:
-        """Return this source with `columns` as text, where it had to guess their type."""
-        return self
+        It need follow only those of `columns` that the source has, if they are given.
+        """
 
     def pieces(self, span: Span = EVERYTHING) -> Sequence[Self]:
         """Split the rows of `span` into sources that can be pickled and read elsewhere."""

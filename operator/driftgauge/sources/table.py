@@ -53,8 +53,8 @@ class TableSource(Source):
             for name, kind in zip(stored.names, stored.types, strict=True)
         )
         self._orders: dict[str, DateOrder] = {}
-        self._first_row = 0
-        self._unopened: list[int] = []
+        self._first_row, self._opened = 0, reading.opened
+        self.unopened: list[int] = []
         """Positions that stand for the partitions that were passed over."""
         self._remarks: list[str] = []
         self._unread: dict[str, tuple[int, str]] = {}
@@ -64,6 +64,13 @@ class TableSource(Source):
     @abstractmethod
     def _raw(self, columns: Sequence[str], span: Span) -> Iterator[pa.Table]:
         """Yield at least the rows whose time is in `span`, with those of `columns` they have."""
+
+    @abstractmethod
+    def version(self, time: Span) -> object:
+        """Return plain values that change whenever the rows that may lie in `time` do."""
+
+    def fingerprint(self, span: Span = EVERYTHING, columns: Collection[str] | None = None) -> str:
+        return self.reading.digest(self.version(span if self.timed else EVERYTHING))
 
     def batches(
         self, columns: Sequence[str], span: Span = EVERYTHING, coded: Collection[str] = ()
@@ -102,7 +109,7 @@ class TableSource(Source):
         if not blocks:
             self._refuse_unreadable_times()
         found = without_strays(blocks, now=position_of(datetime.now(UTC)))
-        ends = [found.first, found.last, *self._unopened] if found else [*self._unopened]
+        ends = [found.first, found.last, *self.unopened] if found else [*self.unopened]
         for span, _ in self.damaged():
             ends += [span.start, span.end - 1] if span != EVERYTHING else []
         if not ends:
@@ -129,7 +136,7 @@ class TableSource(Source):
         found = {name: self.stored.field(name).type for name in times}
         # Only the rows show which zone it was, and whether a timestamp in text has one.
         unsure = [name for name in times if found[name] in (INSTANT, pa.string())]
-        for raw in islice(self._raw(unsure, self.reading.opened), 1) if unsure else ():
+        for raw in islice(self._raw(unsure, self._opened), 1) if unsure else ():
             for name in set(unsure).intersection(raw.column_names):
                 column = decoded(raw[name])
                 if getattr(column.type, "tz", None):
@@ -174,7 +181,7 @@ class TableSource(Source):
 
     def _blocks(self) -> list[Block]:
         """Return where the rows lie, finely enough to show any gap that strays lie beyond."""
-        return blocks_in(self.batches([], self.reading.opened))
+        return blocks_in(self.batches([], self._opened))
 
     def _refuse_unreadable_times(self) -> None:
         timestamp = self.reading.timestamp
@@ -233,7 +240,7 @@ class TableSource(Source):
 
     def _date_order(self, name: str) -> DateOrder:
         if name not in self._orders:
-            tables = self._raw([name], self.reading.opened)
+            tables = self._raw([name], self._opened)
             self._orders[name] = DateOrder(t[name] for t in tables if name in t.column_names)
         return self._orders[name]
 

@@ -12,7 +12,7 @@ from functools import partial
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from driftgauge.sources.kinds import INSTANT, WALL_TIME, common, is_moment
+from driftgauge.sources.kinds import INSTANT, WALL_TIME, common
 from driftgauge.sources.numerals import (
     WHOLE,
     fits_int64,
@@ -190,7 +190,7 @@ class Tally:
             return Typing(next(finest, pa.date32()))
         texts = filled - self._typed.total()
         kind = common({**self._typed, pa.string(): texts}, exact=self._exact)
-        if not (is_numeric(kind) or is_moment(kind) or kind == pa.string()):
+        if not (is_numeric(kind) or kind == pa.string()):
             return Typing(kind)
         if self._exact:
             return Typing(pa.string())
