@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterable, Sequence
 from datetime import datetime
 
 from driftgauge.api.conditions import shorten
+from driftgauge.api.excerpts import without_excerpts
 from driftgauge.api.result import Finding, Measurement, Result, Status, Window
 from driftgauge.api.run import (
     MAX_FINDING_MESSAGE,
@@ -38,7 +39,7 @@ def window_outcome(end: datetime, fresh: Result, labelled: Result | None) -> Win
     return WindowOutcome(
         end=end,
         status=status,
-        message="" if status in _JUDGED else shorten(deciding.message),
+        message="" if status in _JUDGED else shorten(without_excerpts(deciding.message)),
         labelled_end=labelled_end,
         rows=fresh.rows,
         findings=findings[:MAX_FINDINGS],
@@ -117,7 +118,7 @@ def _noted(found: Finding, result: Result) -> NotedFinding:
     return NotedFinding(
         reason=found["reason"],
         labels=subject(found["labels"]),
-        message=shorten(message, MAX_FINDING_MESSAGE),
+        message=shorten(without_excerpts(message), MAX_FINDING_MESSAGE),
         where=where and shorten(where, MAX_FINDING_MESSAGE),
         needs_labels=found.get("needsLabels", False),
         since=_moment(found.get("since")),

@@ -12,6 +12,7 @@ from typing import TypeVar
 from pydantic import ValidationError
 
 from driftgauge.api.environment import redact
+from driftgauge.api.excerpts import without_excerpts
 from driftgauge.api.manifest import explain
 from driftgauge.api.monitor import Metadata, ModelMonitor, MonitorSpec
 from driftgauge.api.result import Result, Status
@@ -93,7 +94,8 @@ def _judge(
         fields = result.model_dump(mode="json", include={"check", "window", "status", "rows"})
         words = [result.message, *(finding["message"] for finding in result.findings[:1])]
         level = logging.ERROR if result.status == Status.FAILED else logging.INFO
-        log.log(level, "%s", " ".join(filter(None, words)) or result.status.value, extra=fields)
+        said = without_excerpts(" ".join(filter(None, words)))
+        log.log(level, "%s", said or result.status.value, extra=fields)
 
 
 def _write_report(monitor: ModelMonitor) -> None:
@@ -120,7 +122,7 @@ def _trouble_with(step: Callable[[], None], spec: MonitorSpec) -> str:
     try:
         step()
     except DriftgaugeError as error:
-        message = redact(str(error), spec)
+        message = without_excerpts(redact(str(error), spec))
         log.error("%s", message)
         return message
     except Exception as error:  # noqa: BLE001 (logged here, where it can be redacted)

@@ -123,5 +123,7 @@ class LogSource(UntypedSource):
     def _report(self, fault: str, place: str, example: str = "") -> None:
         if fault not in self._faults and len(self._faults) >= _MOST_FAULTS:
             fault = "a record has another fault"
-        count, first = self._faults.get(fault, (0, f"{place}: {example!r}" if example else place))
+        count, first = self._faults.get(
+            fault, (0, f"{place}, as in {example!r}" if example else place)
+        )
         self._faults[fault] = count + 1, first
