@@ -57,10 +57,10 @@ def test_foreign_labels_bad_names_and_duplicates_are_dropped():
         *measure({"ks": 1, "no good": 2, "ks_count": 3}, namespace="shop", job="x", feature="a"),
         *measure({"ks": 4}, feature="a", segment=""),
     ]
-    samples = parsed(text_of(cvr=measurement_samples({"drift": found})))
+    samples = parsed(text_of(cvr=measurement_samples({"drift": found, "a b\n": found[:1]})))
     assert [(s.name, s.labels, s.value) for s in samples] == [
         ("driftgauge_drift_ks", {"feature": "a", "monitor": "cvr", "namespace": "ads"}, 1),
-        ("driftgauge_monitor_dropped_series", {"monitor": "cvr", "namespace": "ads"}, 3),
+        ("driftgauge_monitor_dropped_series", {"monitor": "cvr", "namespace": "ads"}, 4),
     ]
 
 

@@ -100,10 +100,11 @@ def newest_measurements(layers: Iterable[Iterable[Measurement]]) -> list[list[Me
     [[0.8], [0.6]]
     """
     seen: set[tuple[str | None, ...]] = set()
-    supplied = []
+    supplied: list[list[Measurement]] = []
     for layer in layers:
-        supplied.append([found for found in layer if _kind(found) not in seen])
-        seen.update(map(_kind, supplied[-1]))
+        if supplied:
+            seen.update(map(_kind, supplied[-1]))
+        supplied.append([found for found in layer if not seen or _kind(found) not in seen])
     return supplied
 
 

@@ -139,9 +139,6 @@ class SubjectValues(Document):
     values: dict[str, float] = Field(max_length=64)
     """The measurements by name, such as `{ks: 0.21}`."""
 
-    def measurements(self) -> list[Measurement]:
-        return [{"name": n, "labels": self.labels, "value": v} for n, v in self.values.items()]
-
 
 class CheckSummary(Document):
     """What one check found in a run."""
@@ -161,7 +158,11 @@ class CheckSummary(Document):
     """How many measurements did not fit in the summary. The store has them all."""
 
     def measurements(self) -> list[Measurement]:
-        return [found for reading in self.readings for found in reading.measurements()]
+        return [
+            {"name": name, "labels": reading.labels, "value": value}
+            for reading in self.readings
+            for name, value in reading.values.items()
+        ]
 
 
 class RunSummary(Document):

@@ -17,10 +17,8 @@ from driftgauge.api.outcomes import advance, standing_notices, window_outcome
 from driftgauge.api.result import Result, Status
 from driftgauge.api.status import CheckState, MonitorStatus
 from driftgauge.export import metrics
-from driftgauge.export.exposition import Exposition
+from driftgauge.export.exposition import Labels, header, in_braces
 from driftgauge.export.series import Sample, measurement_samples, status_samples
-
-_Labels = tuple[tuple[str, str], ...]
 
 
 class Backfill:
@@ -29,7 +27,9 @@ class Backfill:
     def __init__(self, monitor: ModelMonitor, results: Iterable[tuple[datetime, Result]]) -> None:
         """`results` come with the ends of their windows, in any order."""
         self._monitor = monitor
-        self._points: dict[metrics.Metric, dict[_Labels, array[float]]] = defaultdict(dict)
+        self._points: dict[metrics.Metric, dict[Labels, array[float]]] = defaultdict(
+            lambda: defaultdict(lambda: array("d"))
+        )
         verdicts: dict[datetime, dict[str, Result]] = defaultdict(dict)
         dropped: Counter[datetime] = Counter()
         for end, result in results:
@@ -47,15 +47,11 @@ class Backfill:
 
     def text(self) -> Iterator[bytes]:
         """Yield the OpenMetrics text, a series at a time."""
-        metadata, exposition = self._monitor.metadata, Exposition()
+        namespace, monitor = self._monitor.metadata.namespace, self._monitor.metadata.name
         for metric, series in sorted(self._points.items()):
-            # Each series is spelled and escaped once, as for a scrape. Only the numbers repeat.
-            blanks = (Sample(metric, dict(labels), 0) for labels in series)
-            exposition.replace(metadata.namespace, metadata.name, blanks)
-            help_line, type_line, *lines, _ = b"".join(exposition.chunks()).split(b"\n")
-            yield b"%s\n%s\n" % (help_line, type_line)
-            for line, points in zip(lines, series.values(), strict=True):
-                name = line.rpartition(b" ")[0]
+            yield header(metric)
+            for labels, points in series.items():
+                name = (metric.name + in_braces(namespace, monitor, labels)).encode()
                 by_time = sorted(dict(zip(points[::2], points[1::2], strict=True)).items())
                 yield b"".join(b"%s %r %d\n" % (name, value, at) for at, value in by_time)
         yield b"# EOF\n"
@@ -63,10 +59,7 @@ class Backfill:
     def _add(self, end: datetime, samples: Iterable[Sample]) -> None:
         at = end.timestamp()
         for metric, labels, value in samples:
-            series, key = self._points[metric], tuple(sorted(labels.items()))
-            if key not in series:
-                series[key] = array("d")
-            series[key].extend((at, value))
+            self._points[metric][tuple(labels.items())].extend((at, value))
 
     def _after(self, state: CheckState, end: datetime, result: Result) -> CheckState:
         # A window that waits for labels only repeats the findings that need them. It neither

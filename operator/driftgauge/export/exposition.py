@@ -1,67 +1,69 @@
 """The text that `/metrics` serves for the monitors.
 
 A collector that built 400,000 samples on each scrape would take seconds. So a monitor's lines are
-rendered when they change, only their bytes are kept, and a scrape joins them by metric.
+rendered when they change, only their bytes are kept, and a scrape joins them by metric. The lines
+are written here, since prometheus-client would spend a fifth of the operator's time on checking
+names that `series` has made valid.
 """
 
+from collections import defaultdict
 from collections.abc import Iterable
-from dataclasses import dataclass, field
+from functools import lru_cache
 from threading import Lock
 
-from prometheus_client import generate_latest
-from prometheus_client.metrics_core import GaugeMetricFamily
-from prometheus_client.registry import Collector
+from prometheus_client.utils import floatToGoString
 
+from driftgauge.export.metrics import Metric
 from driftgauge.export.series import Sample
 
+Labels = tuple[tuple[str, str], ...]
 
-@dataclass
-class _Family:
-    header: bytes
-    lines: dict[tuple[str, str], bytes] = field(default_factory=dict)
+_ESCAPES = str.maketrans({"\\": r"\\", "\n": r"\n", '"': r"\""})
 
 
-class _Gauge(Collector):
-    """One monitor's samples of one metric, in the shape that prometheus-client renders."""
+def header(metric: Metric) -> bytes:
+    """Return the two lines that come before a gauge's samples."""
+    return f"# HELP {metric.name} {metric.help}\n# TYPE {metric.name} gauge\n".encode()
 
-    def __init__(self, sample: Sample) -> None:
-        self.family = GaugeMetricFamily(*sample.metric)
 
-    def collect(self) -> list[GaugeMetricFamily]:
-        return [self.family]
+@lru_cache(maxsize=1024)  # A feature's measurements share their labels.
+def in_braces(namespace: str, monitor: str, labels: Labels) -> str:
+    """Return the labels of one of a monitor's series as Prometheus reads them.
+
+    >>> in_braces("ads", "cvr", (("feature", "age"),))
+    '{feature="age",monitor="cvr",namespace="ads"}'
+    """
+    every = sorted((dict(labels) | {"namespace": namespace, "monitor": monitor}).items())
+    return "{" + ",".join(f'{name}="{text.translate(_ESCAPES)}"' for name, text in every) + "}"
 
 
 class Exposition:
     """Every monitor's series. A scrape sees a monitor before a change or after it, never half."""
 
     def __init__(self) -> None:
-        self._families: dict[str, _Family] = {}
+        self._lines: dict[Metric, dict[tuple[str, str], bytes]] = defaultdict(dict)
         self._lock = Lock()
 
     def replace(self, namespace: str, monitor: str, samples: Iterable[Sample]) -> None:
         """Make these samples all that the monitor has. With none, it leaves no trace."""
-        gauges: dict[str, _Gauge] = {}
-        for sample in samples:
-            name = sample.metric.name
-            if name not in gauges:
-                gauges[name] = _Gauge(sample)
-            labels = {**sample.labels, "namespace": namespace, "monitor": monitor}
-            gauges[name].family.add_sample(name, labels, sample.value)
-        texts = {name: generate_latest(gauge).split(b"\n", 2) for name, gauge in gauges.items()}
+        lines = defaultdict(list)
+        for metric, labels, value in samples:
+            braces = in_braces(namespace, monitor, tuple(labels.items()))
+            lines[metric].append(f"{metric.name}{braces} {floatToGoString(value)}\n")  # type: ignore[no-untyped-call]
+        texts = {metric: "".join(own).encode() for metric, own in lines.items()}
         with self._lock:
-            for name, (help_line, type_line, lines) in texts.items():
-                family = _Family(b"%s\n%s\n" % (help_line, type_line))
-                self._families.setdefault(name, family).lines[namespace, monitor] = lines
-            for name in self._families.keys() - texts.keys():
-                self._families[name].lines.pop((namespace, monitor), None)
-                if not self._families[name].lines:
-                    del self._families[name]
+            for metric, text in texts.items():
+                self._lines[metric][namespace, monitor] = text
+            for metric in self._lines.keys() - texts.keys():
+                self._lines[metric].pop((namespace, monitor), None)
+                if not self._lines[metric]:
+                    del self._lines[metric]
 
     def chunks(self) -> list[bytes]:
         """Return the text in pieces, which are shared rather than copied."""
         with self._lock:
             return [
                 chunk
-                for _, family in sorted(self._families.items())
-                for chunk in (family.header, *family.lines.values())
+                for metric, by_monitor in sorted(self._lines.items())
+                for chunk in (header(metric), *by_monitor.values())
             ]

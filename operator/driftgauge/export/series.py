@@ -6,7 +6,8 @@ valid names, known labels, no duplicates and a bounded size.
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from datetime import UTC, datetime
-from itertools import chain, zip_longest
+from itertools import chain, groupby, zip_longest
+from operator import itemgetter
 from typing import NamedTuple
 from urllib.parse import quote, urlencode
 
@@ -41,7 +42,7 @@ def measurement_samples(
     samples: list[Sample] = []
     size = 0
     for sample in filter(None, chain.from_iterable(turns)):
-        size += sum(len(value.encode()) for value in sample.labels.values())
+        size += len("".join(sample.labels.values()).encode())
         if len(samples) == MAX_SERIES or size > MAX_LABEL_BYTES:
             break
         samples.append(sample)
@@ -140,13 +141,15 @@ def status_samples(
 
 def _gauges(check: str, measurements: Sequence[Measurement]) -> Iterator[Sample]:
     """Yield one check's samples, leaving out invalid names and repeated series."""
+    if not metrics.is_measurement_name(check):
+        return
     names = dict.fromkeys(measurement["name"] for measurement in measurements)
     allowed = list(filter(metrics.is_measurement_name, names))[:MAX_NAMES_OF_A_CHECK]
     gauges = {name: metrics.measurement_metric(check, name) for name in allowed}
-    seen = set()
-    for measurement in measurements:
-        name, labels = measurement["name"], subject(measurement["labels"])
-        series = (name, *labels.items())
-        if name in gauges and series not in seen:
-            seen.add(series)
-            yield Sample(gauges[name], labels, measurement["value"])
+    unused_by_subject: dict[tuple[tuple[str, str], ...], dict[str, Metric]] = {}
+    for given, alike in groupby(measurements, itemgetter("labels")):
+        labels = subject(given)
+        unused = unused_by_subject.setdefault(tuple(labels.items()), gauges.copy())
+        for measurement in alike:
+            if gauge := unused.pop(measurement["name"], None):
+                yield Sample(gauge, labels, measurement["value"])
