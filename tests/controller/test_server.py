@@ -18,7 +18,7 @@ def serving(host):
     with Server(host, 0, {"/metrics": lambda: (HTTPStatus.OK, LINES)}) as server:
         Thread(target=server.serve_forever, args=[0.01], daemon=True).start()
         try:
-            yield server.server_port
+            yield server.server_address[1]
         finally:
             server.shutdown()
 

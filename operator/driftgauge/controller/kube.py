@@ -139,23 +139,23 @@ class Kube:
     def newest_pod(self, job: Body) -> Body | None:
         wanted = job["spec"]["selector"]["matchLabels"]
         selector = ",".join(f"{name}={value}" for name, value in wanted.items())
-        call, namespace = self._core.list_namespaced_pod, job["metadata"]["namespace"]
+        call, namespace = self.core_api.list_namespaced_pod, job["metadata"]["namespace"]
         pods = self._call("list", call, namespace, label_selector=selector, limit=PAGE_SIZE)
         return max(pods["items"], key=lambda p: p["metadata"]["creationTimestamp"], default=None)
 
     def warnings_about(self, body: Body) -> list[Body]:
         selector = f"involvedObject.uid={body['metadata']['uid']},type=Warning"
-        call, namespace = self._core.list_namespaced_event, body["metadata"]["namespace"]
+        call, namespace = self.core_api.list_namespaced_event, body["metadata"]["namespace"]
         events = self._call("list", call, namespace, field_selector=selector, limit=PAGE_SIZE)
         return list(events["items"])
 
     def create_event(self, event: Body) -> None:
         namespace = event["involvedObject"]["namespace"]
-        self._call("create", self._core.create_namespaced_event, namespace, event)
+        self._call("create", self.core_api.create_namespaced_event, namespace, event)
 
     @cached_property
-    def _core(self) -> Any:
-        """The core API, made on first use: it is slow to import, and a Job does not need it."""
+    def core_api(self) -> Any:
+        """Made on first use: it is slow to import, and a Job does not need it."""
         return client.CoreV1Api(self._client)
 
     def _call_if_present(self, verb: str, call: Any, *place: Any, **options: Any) -> Body | None:

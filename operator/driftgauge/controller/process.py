@@ -47,6 +47,7 @@ class Operator:
         self._lease = Lease(kube, lease, holder) if lease else None
         if self._lease:
             kube = Kube(configuration, self._telemetry.count_request, self._lease.confirm)
+        self._kube = kube
         self._cache = cache = Cache(settings.defaults, settings.serve_url)
         self._watches = Watches(kube, configuration, cache, self._telemetry, namespaces)
         actions, publisher = Actions(kube, cache, settings), Publisher(self._exposition)
@@ -58,7 +59,7 @@ class Operator:
         pages = {"/metrics": self._metrics, "/healthz": self._health, "/readyz": self._readiness}
         server = Server(host, port, pages)
         log_as_json()
-        log.info("Serving /metrics on %s:%d.", host, server.server_port)
+        log.info("Serving /metrics on %s:%d.", host, server.server_address[1])
         for number in (signal.SIGTERM, signal.SIGINT):
             signal.signal(number, lambda *_: self._stop.set())
         self._spawn(lambda _: server.serve_forever())
@@ -67,6 +68,7 @@ class Operator:
         working = self._spawn(self._work)
         if self._lease:
             self._spawn(partial(self._contend, self._lease))
+        Thread(target=self._warm_up, daemon=True).start()
         # Nothing needs to be finished or saved: the objects hold all state, at every moment.
         self._stop.wait()
         log.info("Stopping.")
@@ -92,6 +94,11 @@ class Operator:
     def _work(self, stop: Event) -> None:
         self._watches.listed.wait()
         self._worker.run(stop, self._lease.is_held if self._lease else lambda: True)
+
+    def _warm_up(self) -> None:
+        """Import the core API once `/metrics` is served, or the first Job holds up the next."""
+        self._worker.published.wait()
+        _ = self._kube.core_api
 
     def _contend(self, lease: Lease, stop: Event) -> None:
         self._worker.published.wait()

@@ -1,50 +1,27 @@
 """The operator's one port: `/metrics`, `/healthz` and `/readyz`. No request reaches the API."""
 
-import socket
 import zlib
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from http import HTTPStatus
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from urllib.parse import urlsplit
 
 from prometheus_client.exposition import gzip_accepted
 
-from driftgauge.errors import UsageError
+from driftgauge.controller.listener import Handler, Listener
 
 Page = tuple[HTTPStatus, Sequence[bytes]]
-_EVERY_ADDRESS = "::"
 
 
-class Server(ThreadingHTTPServer):
+class Server(Listener):
     def __init__(self, host: str, port: int, pages: Mapping[str, Callable[[], Page]]) -> None:
-        """The host `::` is every address, of IPv4 and, where the machine has it, of IPv6."""
         self.pages = pages
-        if host == _EVERY_ADDRESS and not socket.has_dualstack_ipv6():
-            host = "0.0.0.0"
-        try:
-            self.address_family = socket.getaddrinfo(host, port, type=socket.SOCK_STREAM)[0][0]
-            super().__init__((host, port), _Handler)
-        except OSError as error:
-            raise UsageError(
-                f"Cannot listen on {host}:{port} ({error.strerror}); choose another --host or "
-                "--metrics-port."
-            ) from None
-
-    def server_bind(self) -> None:
-        if self.address_family == socket.AF_INET6:
-            self.socket.setsockopt(socket.IPPROTO_IPV6, socket.IPV6_V6ONLY, 0)
-        super().server_bind()
+        super().__init__(host, port, _Handler, "--metrics-port")
 
 
-class _Handler(BaseHTTPRequestHandler):
+class _Handler(Handler):
     server: Server
-    timeout = 60
     wbufsize = 256 * 1024
-
-    def handle(self) -> None:
-        with suppress(ConnectionError):
-            super().handle()
 
     def finish(self) -> None:
         with suppress(ConnectionError, TimeoutError):

@@ -1,7 +1,6 @@
 """What each address shows. A report is made from the stored results, never from stored HTML."""
 
 from http import HTTPStatus
-from itertools import groupby
 from threading import BoundedSemaphore
 from urllib.parse import unquote, urlsplit
 
@@ -39,8 +38,7 @@ class Pages:
 
     def _list(self, may_see: MaySee) -> str:
         found = monitors_in(self._uri, may_see)
-        namespaces = [(key, list(own)) for key, own in groupby(found, lambda m: m.namespace)]
-        return templates().get_template("monitors.html.j2").render(namespaces=namespaces)
+        return templates().get_template("monitors.html.j2").render(found=found)
 
     def _report(self, monitor: Metadata, *, shows_all: bool) -> str:
         store = Store(self._uri, monitor, follows_links=False)

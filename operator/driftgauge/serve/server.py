@@ -2,15 +2,13 @@
 
 import gzip
 import logging
-import socket
 import traceback
-from contextlib import suppress
 from http import HTTPStatus
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 from driftgauge.api.environment import redact
 from driftgauge.api.monitor import StoreSpec
-from driftgauge.errors import DriftgaugeError, UsageError
+from driftgauge.controller.listener import Handler, Listener
+from driftgauge.errors import DriftgaugeError
 from driftgauge.serve.access import Access, RefusalError
 from driftgauge.serve.pages import Pages
 
@@ -25,35 +23,15 @@ _HEADERS = {
 log = logging.getLogger(__name__)
 
 
-class Server(ThreadingHTTPServer):
-    """The host `::` is every address, of IPv4 and, where the machine has it, IPv6."""
-
+class Server(Listener):
     def __init__(self, host: str, port: int, store_uri: str, access: Access) -> None:
         self.pages, self.access = Pages(store_uri), access
         self.secrets = StoreSpec.model_construct(uri=store_uri)
-        is_dual = host == "::" and socket.has_dualstack_ipv6()
-        if host == "::" and not is_dual:
-            host = "0.0.0.0"
-        family = socket.AF_INET6 if ":" in host else socket.AF_INET
-        try:
-            listening = socket.create_server((host, port), family=family, dualstack_ipv6=is_dual)
-        except OSError as error:
-            raise UsageError(
-                f"Cannot listen on {host}:{port} ({error.strerror}); choose another --host or "
-                "--port."
-            ) from None
-        super().__init__(listening.getsockname()[:2], _Handler, bind_and_activate=False)
-        self.socket.close()
-        self.socket = listening
+        super().__init__(host, port, _Handler, "--port")
 
 
-class _Handler(BaseHTTPRequestHandler):
+class _Handler(Handler):
     server: Server
-    timeout = 60
-
-    def handle(self) -> None:
-        with suppress(ConnectionError):
-            super().handle()
 
     def do_GET(self) -> None:
         self.wfile.write(self._send_head())
