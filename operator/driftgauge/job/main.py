@@ -3,7 +3,7 @@
 import logging
 import time
 import traceback
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from datetime import UTC, datetime
 from http import HTTPStatus
 from itertools import chain
@@ -25,6 +25,7 @@ from driftgauge.engine import Request, run_monitor
 from driftgauge.errors import DriftgaugeError, UsageError, first_line
 from driftgauge.job.summary import summarise
 from driftgauge.outdated import InForce
+from driftgauge.report.tracking import log_results
 from driftgauge.store.store import Store
 from driftgauge.store.upkeep import recent_results
 
@@ -59,7 +60,7 @@ def perform(monitor: ModelMonitor, run: MonitorRunSpec, now: datetime) -> RunSum
     failure = _trouble_with(lambda: _judge(monitor, run, now, results), monitor.spec)
     warnings = [
         _trouble_with(lambda: _write_report(monitor), monitor.spec),
-        _trouble_with(lambda: _log_to_mlflow(monitor, results), monitor.spec),
+        _trouble_with(lambda: log_results(monitor, results), monitor.spec),
     ]
     warning = " ".join(filter(None, warnings))
     return summarise(monitor.spec, run.checks, results, now, failure=failure, warning=warning)
@@ -108,13 +109,6 @@ def _write_report(monitor: ModelMonitor) -> None:
     recent = recent_results(store, InForce(monitor.spec))
     if first := next(recent, None):
         store.put_report(render_report(monitor, chain([first], recent)))
-
-
-def _log_to_mlflow(monitor: ModelMonitor, results: Sequence[Result]) -> None:
-    if monitor.spec.store.mlflow_experiment:
-        from driftgauge.report.tracking import log_results
-
-        log_results(monitor, results)
 
 
 def _trouble_with(step: Callable[[], None], spec: MonitorSpec) -> str:

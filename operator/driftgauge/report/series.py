@@ -5,10 +5,10 @@ rows and scatter plots are kept for a few windows only.
 """
 
 import heapq
+from bisect import insort
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from datetime import UTC, tzinfo
-from itertools import count
 from math import isnan
 from typing import Any
 
@@ -18,7 +18,6 @@ from numpy.typing import NDArray
 from driftgauge.api.result import Result, Window
 from driftgauge.report.details import details_of, true_labels, with_ids_as_text
 from driftgauge.report.spans import AnyWindow, bounds, span_label
-from driftgauge.sources.values import Floats
 
 MAX_WINDOWS = 2000
 MAX_NUMBERS = 4_000_000
@@ -38,7 +37,7 @@ class _Frame:
     """What is kept of one window."""
 
     places: NDArray[np.int32]
-    values: Floats
+    values: NDArray[np.float64]
     bins: dict[str, Bins]
     shares: NDArray[np.int16]
     """The window's histograms end to end, in the order of `bins`, in ten-thousandths."""
@@ -58,21 +57,18 @@ class CheckSeries:
         self.dropped = 0
         self._places: dict[SeriesKey, int] = {}
         self._frames: dict[AnyWindow, _Frame] = {}
-        self._by_age: list[tuple[tuple[float, float], int, AnyWindow]] = []
-        self._arrivals = count()
+        self._oldest_first: list[AnyWindow] = []
         self._numbers = 0
         self._last_bins: dict[str, Bins] = {}
         self._details: dict[AnyWindow, tuple[bool, dict[str, Any]]] = {}
 
     def add(self, result: Result) -> None:
         is_full = self.dropped or len(self._frames) >= MAX_WINDOWS
-        if is_full and bounds(result.window) < self._by_age[0][0]:
+        if is_full and bounds(result.window) < bounds(self._oldest_first[0]):
             self.dropped += 1
             return
         if result.window not in self._frames:
-            heapq.heappush(
-                self._by_age, (bounds(result.window), next(self._arrivals), result.window)
-            )
+            insort(self._oldest_first, result.window, key=bounds)
         self._forget(result.window)
         frame = self._frames[result.window] = self._frame(result)
         self._numbers += frame.size
@@ -81,12 +77,12 @@ class CheckSeries:
         while len(self._frames) > MAX_WINDOWS or (
             self._numbers > MAX_NUMBERS and len(self._frames) > 1
         ):
-            self._forget(heapq.heappop(self._by_age)[-1])
+            self._forget(self._oldest_first.pop(0))
             self.dropped += 1
 
     def to_wire(self, kind: type, zone: tzinfo) -> dict[str, Any]:
         """Return JSON data for the windows of one kind, since an axis cannot mix time and rows."""
-        spans = sorted((span for span in self._frames if type(span) is kind), key=bounds)
+        spans = [span for span in self._oldest_first if type(span) is kind]
         frames = [self._frames[span] for span in spans]
         matrix = np.full((len(self._places), len(spans)), np.nan)
         for column, frame in enumerate(frames):
@@ -180,7 +176,7 @@ def _numbers(result: Result) -> Iterator[tuple[str, dict[str, str], float]]:
         yield _ALERT, labels, 1.0
 
 
-def _shortened(values: Floats) -> list[float | None]:
+def _shortened(values: NDArray[np.float64]) -> list[float | None]:
     """Keep whole numbers and four digits, or more where that would flatten the series.
 
     >>> _shortened(np.array([0.123456, 123456.7, np.nan]))

@@ -1,11 +1,14 @@
 """Gather the losses that `performance` kept, and rank the period's worst slices."""
 
 from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
 from driftgauge.api.result import Result
 from driftgauge.report.spans import AnyWindow, bounds
-from driftgauge.slicing.losses import Losses
-from driftgauge.slicing.worst import WorstSlice, worst_slices
+
+if TYPE_CHECKING:
+    from driftgauge.slicing.losses import Losses
+    from driftgauge.slicing.worst import WorstSlice
 
 _MOST_WINDOWS = 2000
 """The newest are ranked. Older ones would add time, and no rows to the search's sample."""
@@ -20,7 +23,7 @@ class Ranking:
     version: str | None
     windows: int
     rows: int
-    slices: list[WorstSlice]
+    slices: list["WorstSlice"]
 
 
 class LossLog:
@@ -41,6 +44,8 @@ class LossLog:
         kept = [self._windows[window] for window in self._newest()]
         if not kept:
             return None
+        from driftgauge.slicing.worst import worst_slices  # It imports Arrow and scipy.
+
         newest, _ = kept[-1]
         _, version, metric = newest
         windows = [losses for model, losses in kept if model == newest]

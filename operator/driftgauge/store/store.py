@@ -17,18 +17,17 @@ import logging
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
+from functools import cached_property
 from itertools import compress
 from typing import TypeVar
 from zlib import crc32
 
-from pydantic import ValidationError
+from pydantic import BaseModel, ValidationError
 
-from driftgauge.api.base import Document
 from driftgauge.api.monitor import Metadata
 from driftgauge.api.result import Result, Status
 from driftgauge.api.uris import display
 from driftgauge.errors import StoreError
-from driftgauge.serialization import Plain
 from driftgauge.store.folder import Folder
 from driftgauge.store.names import HISTORY_NAME, RESULT_NAME, in_order, result_path
 
@@ -38,8 +37,7 @@ _READ_AT_ONCE = 64
 _ASKED_AT_ONCE = 8
 _BASELINE_NAME = r"[0-9a-f]{20}"
 
-Kept = TypeVar("Kept", bound=Document)
-Learned = TypeVar("Learned", bound=Plain)
+Kept = TypeVar("Kept", bound=BaseModel)
 log = logging.getLogger(__name__)
 
 
@@ -47,10 +45,10 @@ class Store:
     """One monitor's part of a store. Failures are `StoreError`s."""
 
     def __init__(self, uri: str, monitor: Metadata, *, follows_links: bool = True) -> None:
-        self._folder = Folder(uri, f"{monitor.namespace}/{monitor.name}", follows_links)
+        self._unchecked = Folder(uri, f"{monitor.namespace}/{monitor.name}", follows_links)
         self._name = display(uri)
-        self._marked: bool | None = None
-        """Whether `format.json` names this release's format. None until it is read."""
+        self._is_marked = False
+        """Whether `format.json` is known to name this release's format."""
 
     def results(self) -> Iterator[Result]:
         """Yield all the results, oldest window first."""
@@ -58,7 +56,6 @@ class Store:
 
     def result_paths(self) -> list[str]:
         """List the results, oldest window first."""
-        self._check_format()
         return in_order(self._folder.list("results", RESULT_NAME))
 
     def read_results(
@@ -90,24 +87,17 @@ class Store:
             {path: r.to_json().encode() for path, r in files.items() if path not in verdicts}
         )
 
-    def baseline(self, kind: str, key: str, of_type: type[Learned]) -> Learned | None:
+    def baseline(self, kind: str, key: str, of_type: type[Kept]) -> Kept | None:
         """Return a stored baseline, or None where there is none or it is damaged."""
         path = f"baselines/{kind}/{key}"
-        return self._read_checked([path], of_type).get(path)
+        return self.memories([path], of_type).get(path)
 
-    def put_baseline(self, kind: str, key: str, baseline: Plain) -> None:
+    def put_baseline(self, kind: str, key: str, baseline: BaseModel) -> None:
         self._write({f"baselines/{kind}/{key}": _with_checksum(baseline)})
         self._folder.keep_newest(f"baselines/{kind}", _BASELINE_NAME, _BASELINES_KEPT)
 
-    def memories(self, paths: Sequence[str], of_type: type[Learned]) -> dict[str, Learned]:
-        """Return the memories at `paths`, without those that are absent or damaged."""
-        return self._read_checked(paths, of_type)
-
-    def put_memories(self, by_path: Mapping[str, Plain]) -> None:
-        self._write({path: _with_checksum(memory) for path, memory in by_path.items()})
-
-    def _read_checked(self, paths: Sequence[str], of_type: type[Learned]) -> dict[str, Learned]:
-        self._check_format()
+    def memories(self, paths: Sequence[str], of_type: type[Kept]) -> dict[str, Kept]:
+        """Return what was learned and put at `paths`, unless it is absent or damaged."""
         found = {}
         for path, content in self._folder.read(paths).items():
             checksum, _, body = content.partition(b"\n")
@@ -116,6 +106,9 @@ class Store:
             else:
                 log.warning("The stored %s is damaged; working it out again.", path)
         return found
+
+    def put_memories(self, by_path: Mapping[str, BaseModel]) -> None:
+        self._write({path: _with_checksum(memory) for path, memory in by_path.items()})
 
     def progress(self, key: str) -> list[str]:
         """Return the paths of the results that an unfinished run with this key has stored."""
@@ -136,29 +129,28 @@ class Store:
 
     def document(self, name: str, of_type: type[Kept]) -> Kept | None:
         """Return a file of the monitor's folder, or None where there is none or it is damaged."""
-        self._check_format()
         try:
             return of_type.model_validate_json(self._folder.read([name]).get(name, b""))
         except ValidationError:
             return None
 
-    def put_document(self, name: str, document: Document) -> None:
+    def put_document(self, name: str, document: BaseModel) -> None:
         self._write({name: document.model_dump_json().encode()})
 
     def put_report(self, html: str) -> None:
         self._write({"report.html": html.encode()})
 
     def _write(self, files: dict[str, bytes]) -> None:
-        self._check_format()
-        if not self._marked:
-            self._folder.write({"format.json": json.dumps({"version": FORMAT_VERSION}).encode()})
-            self._marked = True
-        self._folder.write(files)
+        folder = self._folder
+        if not self._is_marked:
+            folder.write({"format.json": json.dumps({"version": FORMAT_VERSION}).encode()})
+            self._is_marked = True
+        folder.write(files)
 
-    def _check_format(self) -> None:
-        if self._marked is not None:
-            return
-        content = self._folder.read(["format.json"]).get("format.json", b"")
+    @cached_property
+    def _folder(self) -> Folder:
+        """The monitor's folder, once its format is known to be one that this release reads."""
+        content = self._unchecked.read(["format.json"]).get("format.json", b"")
         try:
             version = int(json.loads(content)["version"])
         except (ValueError, KeyError, TypeError):
@@ -168,7 +160,8 @@ class Store:
                 f"The store {self._name} has format {version} and this release reads up to "
                 f"{FORMAT_VERSION}; upgrade driftgauge."
             )
-        self._marked = version == FORMAT_VERSION
+        self._is_marked = version == FORMAT_VERSION
+        return self._unchecked
 
 
 def require_store(uri: str) -> None:
@@ -194,7 +187,7 @@ def monitors_in(uri: str, wanted: Callable[[Metadata], bool]) -> list[Metadata]:
     return [marks[path] for path in Folder(uri, "").read(list(marks))]
 
 
-def _with_checksum(content: Plain) -> bytes:
+def _with_checksum(content: BaseModel) -> bytes:
     body = content.__pydantic_serializer__.to_json(content)
     return _checksum(body) + b"\n" + body
 
