@@ -4,6 +4,8 @@ import threading
 
 import lightgbm
 import numpy as np
+import pandas as pd
+import pyarrow as pa
 import pytest
 import xgboost
 from sklearn.compose import make_column_transformer
@@ -14,6 +16,7 @@ from sklearn.preprocessing import OneHotEncoder
 
 import driftgauge
 from driftgauge.models.fingerprints import fingerprint_of
+from driftgauge.models.in_memory import held_model
 from tests.python.rows import TIMED, content, from_parquet, reference_and_current
 from tests.support.models import save_model
 from tests.support.monitors import ROOT
@@ -65,6 +68,16 @@ def test_a_model_that_mlflow_loaded_can_be_given(tmp_path):
 
     folder = save_model(tmp_path / "model", pipeline())
     assert content(judged(mlflow.pyfunc.load_model(folder))) == content(judged(folder))
+
+
+def test_a_null_in_an_integer_column_leaves_a_loaded_models_signature_as_it_was(tmp_path):
+    import mlflow
+
+    rows = pd.DataFrame({"visits": [1, 2]})
+    folder = save_model(tmp_path / "model", lambda given: given["visits"].fillna(7), rows)
+    pyfunc = mlflow.pyfunc.load_model(folder)
+    assert held_model(pyfunc).predictions(pa.table({"visits": [1, None]})).tolist() == [1, 7]
+    assert pyfunc.metadata.get_input_schema().to_dict()[0]["type"] == "long"
 
 
 def test_a_model_fitted_again_in_place_gets_new_baselines(tmp_path):

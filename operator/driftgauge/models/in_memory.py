@@ -30,7 +30,7 @@ class _HeldModel(Model):
 def _predictor(model: Any) -> Predictor:
     form = InputForm()
     if library_of(model) == "mlflow":
-        return predictor_of(model)
+        return predictor_of(model, model.metadata)
     if _is_native(model):
         return native_predictor(model, form)
     return Predictor(form, calling(model, form))

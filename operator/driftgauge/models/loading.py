@@ -6,8 +6,9 @@ import shutil
 import sys
 import tempfile
 import weakref
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from importlib import import_module
 from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
@@ -16,9 +17,9 @@ from driftgauge.api.environment import errors_redacted
 from driftgauge.api.monitor import ModelSpec
 from driftgauge.api.uris import display
 from driftgauge.errors import ModelError
-from driftgauge.models.child.pyfunc import ChildPyfunc
+from driftgauge.models.child.process import Child
 from driftgauge.models.crashes import AS_CHALLENGER, watched
-from driftgauge.models.databases import schemas_kept
+from driftgauge.models.databases import refuse_databases, schemas_kept
 from driftgauge.models.environments import own_python
 from driftgauge.models.fetching import fetch_artifact, fetch_model
 from driftgauge.models.flavors import predictor_of
@@ -65,9 +66,11 @@ class _MlflowModel(Model):
             )
         with self._explained("cannot be loaded"), self._contained():
             self.fingerprint = _digest(self._folder)
-            pyfunc = self._load()
-            self._use(predictor_of(pyfunc))
-        self._run_id = fetched.run_id or pyfunc.metadata.run_id
+            metadata = import_module("mlflow.models").Model.load(str(self._folder))
+            load = self._importer()("mlflow.pyfunc").load_model
+            pyfunc = load(str(self._folder.absolute()), suppress_warnings=True)
+            self._use(predictor_of(pyfunc, metadata))
+        self._run_id = fetched.run_id or metadata.run_id
 
     def artifact_uri(self, path: str) -> str:
         if not self._run_id:
@@ -75,19 +78,20 @@ class _MlflowModel(Model):
         with schemas_kept(), quietly():
             return str(fetch_artifact(self._spec, self._run_id, path, self._scratch / "artifacts"))
 
-    def _load(self) -> Any:
-        """Return the pyfunc: here, or in a child process where `environment` calls for that."""
+    def _importer(self) -> Callable[[str], Any]:
+        """Return what imports modules for it: here, or in a child where `environment` says so."""
         saved, environment = Saved(self._folder), self._spec.environment or "auto"
         if environment == "own" or (environment == "auto" and saved.differences()):
             with errors_redacted(self._spec):
                 python = own_python(saved, self.name)
-            return ChildPyfunc(python, self._folder, self.name)
-        if self.name.endswith(AS_CHALLENGER) and _shares_a_module(self._folder):
-            return ChildPyfunc(Path(sys.executable), self._folder, self.name)
-        import mlflow.pyfunc
-
-        self._differences = saved.differences()
-        return mlflow.pyfunc.load_model(str(self._folder), suppress_warnings=True)
+        elif self.name.endswith(AS_CHALLENGER) and _shares_a_module(self._folder):
+            python = Path(sys.executable)
+        else:
+            self._differences = saved.differences()
+            return import_module
+        child = Child(python, self.name)
+        refuse_databases(child.module)
+        return child.module
 
     @contextmanager
     def _contained(self) -> Iterator[None]:
