@@ -4,6 +4,7 @@ import shutil
 from datetime import UTC, date, datetime, timedelta
 from pathlib import Path
 
+import numpy as np
 import pandas as pd
 import pytest
 
@@ -11,6 +12,7 @@ from driftgauge.api.manifest import load_monitor
 from driftgauge.demo.detection import Detection, detections
 from driftgauge.demo.simulate import write_demo
 from driftgauge.demo.story import BROKEN_CHECKOUT, DEAD_FEATURE, SALE, UNIT_BUG
+from driftgauge.demo.traffic import visits
 from driftgauge.errors import UsageError
 from driftgauge.models.loading import load_model
 from tests.support.browser import chromium, opened
@@ -65,6 +67,15 @@ def test_each_fault_is_found_and_blamed_and_the_other_days_are_quiet(tmp_path):
         None: Detection(19, 0, []),
     }
     assert sum(result.event == "flash sale" for result in results if result.check == "kpi") == 3
+
+
+def test_the_weekday_on_which_it_runs_changes_only_the_times():
+    def log(days_later):
+        rows = visits(3, END + timedelta(days=days_later), np.random.default_rng(0))
+        return rows.assign(ts=rows["ts"] - timedelta(days=days_later))
+
+    for days_later in range(1, 7):
+        pd.testing.assert_frame_equal(log(days_later), log(0))
 
 
 def test_writing_it_again_gives_the_same_month_and_keeps_other_files(tmp_path):

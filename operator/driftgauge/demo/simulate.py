@@ -3,7 +3,7 @@
 Nothing is ever deleted, and a file is replaced only if it is as the demo itself left it.
 """
 
-from datetime import UTC, date, datetime, timedelta
+from datetime import UTC, date, datetime
 from hashlib import sha256
 from importlib.resources import files
 from pathlib import Path
@@ -13,11 +13,11 @@ import numpy as np
 import pandas as pd
 
 from driftgauge.demo import model, traffic
-from driftgauge.demo.story import EPISODES, MONTH_DAYS, SALE
+from driftgauge.demo.story import MONTH_DAYS, SALE, date_of
 from driftgauge.errors import UsageError
 
-_TRAINING_DAYS = 14
-_REFERENCE_DAYS = 42
+_TRAINING_DAYS = range(-56, -42)
+_REFERENCE_DAYS = range(-42, 0)
 _MARK = ".driftgauge-demo"
 """Marks a folder as the demo's, and lists the digest and name of each input that it wrote."""
 _INPUTS = ("monitor.yaml", "reference.parquet", "predictions.parquet")
@@ -33,18 +33,13 @@ def write_demo(folder: Path, *, seed: int = 0, end: date | None = None) -> Path:
     folder = _claim(folder)
     rng = np.random.default_rng(seed)
 
-    def simulate(days_before_end: int, days: int) -> pd.DataFrame:
-        dates = [end - timedelta(days=days_before_end - day) for day in range(days)]
-        logs = [traffic.visits(d, rng, [e for e in EPISODES if d in e.dates(end)]) for d in dates]
-        return pd.concat(logs, ignore_index=True)
+    def simulate(days: range) -> pd.DataFrame:
+        return pd.concat([traffic.visits(day, end, rng) for day in days], ignore_index=True)
 
-    training = simulate(MONTH_DAYS + _REFERENCE_DAYS + _TRAINING_DAYS, _TRAINING_DAYS)
+    training = simulate(_TRAINING_DAYS)
     fitted = model.train(training)
     model.register(fitted, training.head(), folder)
-    logs = {
-        "reference": simulate(MONTH_DAYS + _REFERENCE_DAYS, _REFERENCE_DAYS),
-        "predictions": simulate(MONTH_DAYS, MONTH_DAYS),
-    }
+    logs = {"reference": simulate(_REFERENCE_DAYS), "predictions": simulate(range(MONTH_DAYS))}
     for name, log in logs.items():
         log["score"] = fitted.predict_proba(log[traffic.FEATURES])[:, 1]
         log.to_parquet(folder / f"{name}.parquet", index=False)
@@ -96,13 +91,12 @@ def _digest(path: Path) -> str:
 
 
 def _manifest(seed: int, end: date) -> str:
-    sale = SALE.dates(end)
     return Template(files(__package__).joinpath("monitor.yaml").read_text("utf-8")).substitute(
         name=model.NAME,
         alias=model.ALIAS,
-        first_day=end - timedelta(days=MONTH_DAYS),
-        sale_from=sale[0],
-        sale_to=sale[-1] + timedelta(days=1),
+        first_day=date_of(0, end),
+        sale_from=date_of(SALE.days.start, end),
+        sale_to=date_of(SALE.days.stop, end),
         # Another day's or seed's month is other data, and must not mix with this one's results.
         store=f"store/{end}-seed-{seed}",
     )

@@ -6,6 +6,11 @@ from datetime import date, timedelta
 MONTH_DAYS = 30
 
 
+def date_of(day: int, end: date) -> date:
+    """Return the date of a day, counted from the first of the month that ends as `end` begins."""
+    return end - timedelta(days=MONTH_DAYS - day)
+
+
 @dataclass(frozen=True)
 class Episode:
     """Something planted in the month."""
@@ -18,8 +23,7 @@ class Episode:
     """The feature or KPI that should lead the alert; None where nothing should alert."""
 
     def dates(self, end: date) -> list[date]:
-        """Return the episode's days in the month that ends as `end` begins."""
-        return [end - timedelta(days=MONTH_DAYS - day) for day in self.days]
+        return [date_of(day, end) for day in self.days]
 
 
 UNIT_BUG = Episode("unit bug", range(5, 7), "an upstream job sends price in cents", "price")
