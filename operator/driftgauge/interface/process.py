@@ -11,7 +11,8 @@ import random
 import threading
 import warnings
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
+from typing import Any
 
 # What is kept belongs to the whole process, so two runs at once would restore each other's changes.
 _ONE_RUN = threading.RLock()
@@ -20,48 +21,28 @@ _ONE_RUN = threading.RLock()
 @contextmanager
 def process_kept() -> Iterator[None]:
     """Undo the block's changes to the environment, warning filters, loggers and random state."""
-    with _ONE_RUN, warnings.catch_warnings(), _environment_kept(), _loggers_kept(), _seeds_kept():
+    with _ONE_RUN, warnings.catch_warnings(), ExitStack() as undo:
+        undo.callback(_restore_environment, dict(os.environ))
+        for logger in [logging.root, *logging.root.manager.loggerDict.values()]:
+            if isinstance(logger, logging.Logger):
+                settings = logger.level, list(logger.handlers), logger.propagate, logger.disabled
+                undo.callback(_restore_logger, logger, settings)
+        undo.callback(random.setstate, random.getstate())
+        import numpy as np
+
+        undo.callback(np.random.set_state, np.random.get_state(legacy=False))
         # Else importing MLflow here would silence its log for the caller's own later use of it.
         os.environ.setdefault("MLFLOW_CONFIGURE_LOGGING", "false")
         yield
 
 
-@contextmanager
-def _environment_kept() -> Iterator[None]:
-    before = dict(os.environ)
-    try:
-        yield
-    finally:
-        for name in os.environ.keys() - before.keys():
-            del os.environ[name]
-        os.environ.update(before.items() - os.environ.items())
+def _restore_environment(before: dict[str, str]) -> None:
+    for name in os.environ.keys() - before.keys():
+        del os.environ[name]
+    os.environ.update(before.items() - os.environ.items())
 
 
-@contextmanager
-def _loggers_kept() -> Iterator[None]:
-    known = [logging.root, *logging.root.manager.loggerDict.values()]
-    before = [
-        (logger, logger.level, list(logger.handlers), logger.propagate, logger.disabled)
-        for logger in known
-        if isinstance(logger, logging.Logger)
-    ]
-    try:
-        yield
-    finally:
-        for logger, level, handlers, propagate, disabled in before:
-            logger.handlers, logger.propagate, logger.disabled = handlers, propagate, disabled
-            if logger.level != level:
-                logger.setLevel(level)
-
-
-@contextmanager
-def _seeds_kept() -> Iterator[None]:
-    python_state = random.getstate()
-    import numpy as np
-
-    numpy_state = np.random.get_state(legacy=False)
-    try:
-        yield
-    finally:
-        random.setstate(python_state)
-        np.random.set_state(numpy_state)
+def _restore_logger(logger: logging.Logger, settings: tuple[Any, ...]) -> None:
+    level, logger.handlers, logger.propagate, logger.disabled = settings
+    if logger.level != level:  # Setting it empties the cache of every logger.
+        logger.setLevel(level)

@@ -34,17 +34,19 @@ def matching(candidates: Mapping[str, Floats], hints: Hints) -> tuple[list[str],
     """
     if len(same := _like_the_logged(candidates, hints)) == 1:
         return same, "as it equals the logged prediction"
-    own = [re.escape(_words(name)) for name in (hints.prediction_name, hints.label_name) if name]
+    own = [
+        re.escape(snake_case(name)) for name in (hints.prediction_name, hints.label_name) if name
+    ]
     for pattern in (*own, _SURE_NAMES):
-        if len(named := [n for n in candidates if re.fullmatch(pattern, _words(n))]) == 1:
+        if len(named := [n for n in candidates if re.fullmatch(pattern, snake_case(n))]) == 1:
             return named, "by its name"
     left = _fitting_the_labels(candidates, hints)
     if len(left) == 1:
         return left, "as it alone fits the labels"
-    left = [name for name in left if not re.search(_COMPANIONS, _words(name))] or left
-    of_label = [rf"(^|_){re.escape(_words(hints.label_name))}($|_)"] if hints.label_name else []
+    left = [name for name in left if not re.search(_COMPANIONS, snake_case(name))] or left
+    of_label = [rf"(^|_){re.escape(snake_case(hints.label_name))}($|_)"] if hints.label_name else []
     for pattern in (*of_label, *_LIKELY_NAMES):
-        left = [name for name in left if re.search(pattern, _words(name))] or left
+        left = [name for name in left if re.search(pattern, snake_case(name))] or left
     return left, "by its name"
 
 
@@ -101,6 +103,10 @@ def _mean_error(values: Floats | float, labels: Floats) -> float:
     return np.inf if np.isnan(errors).all() else float(np.nanmean(errors))
 
 
-def _words(name: str) -> str:
-    """Return a name in snake case: `yHat Lower` becomes `y_hat_lower`."""
+def snake_case(name: str) -> str:
+    """Return a name as lower-case words joined by `_`.
+
+    >>> snake_case("request.userId")
+    'request_user_id'
+    """
     return re.sub(r"\W+", "_", re.sub(r"(?<=[a-z])(?=[A-Z])", "_", name)).lower().strip("_")

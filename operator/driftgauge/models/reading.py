@@ -78,10 +78,9 @@ class Reading:
         return likeliest(matrix, self.classes or ()) if self.kind == "scores" else matrix
 
     def served(self, answer: Answer, chances: Floats) -> pa.Array:
-        """Return the class that the model serves beside `chances`, else the likeliest."""
+        """Return the class that the model serves beside `chances`. It needs `served_as`."""
+        assert self.decision is not None
         favourites = likeliest(chances, self.classes or ())
-        if not (self.decision and self.served_as):
-            return favourites
         said, known = self.decision.texts(answer), pa.array(self.served_as, pa.string())
         named = pa.array(self.classes).take(pc.index_in(said, known, skip_nulls=True))
         # A new word is the likeliest class's, if that has none yet. Else it is a class of its own.

@@ -1,7 +1,7 @@
 """`driftgauge metrics`."""
 
 import sys
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from datetime import UTC, datetime, timedelta
 from typing import TYPE_CHECKING, Annotated
 
@@ -11,7 +11,7 @@ from driftgauge.cli.options import Manifest, StoreOption, read_monitor, required
 from driftgauge.errors import StoreError, UsageError
 
 if TYPE_CHECKING:
-    from driftgauge.api.monitor import MonitorSpec
+    from driftgauge.api.monitor import ModelMonitor
     from driftgauge.api.result import Result
 
 # Prometheus holds this much in memory, and drops what a newer block on disk overlaps.
@@ -35,47 +35,42 @@ def command(
     from driftgauge.export.backfill import Backfill
 
     monitor = read_monitor(manifest, store)
-    name = f"{monitor.metadata.namespace}/{monitor.metadata.name}"
     until = None if include_recent else datetime.now(UTC) - _PROMETHEUS_HEAD
     with errors_redacted(monitor.spec):
-        results = _in_force(required_store(monitor).results(), monitor.spec)
-        history = Backfill(monitor, _with_ends(results, name, until))
+        history = Backfill(monitor, _printable(monitor, until))
     sys.stdout.buffer.writelines(history.text())
 
 
-def _in_force(results: Iterable["Result"], spec: "MonitorSpec") -> Iterator["Result"]:
-    """Yield what is not outdated, and then say how many results were left out."""
+def _printable(
+    monitor: "ModelMonitor", until: datetime | None
+) -> Iterator[tuple[datetime, "Result"]]:
+    """Yield each result that is in force and ends by `until`, with that end.
+
+    Then say how many were left out, or raise if none has a time.
+    """
+    from driftgauge.api.result import Window
     from driftgauge.outdated import InForce
 
-    in_force, left_out = InForce(spec), 0
-    for result in results:
-        if current := in_force.split(result)[0]:
-            yield current
+    in_force, name = InForce(monitor.spec), f"{monitor.metadata.namespace}/{monitor.metadata.name}"
+    outdated = untimed = timed = recent = 0
+    for stored in required_store(monitor).results():
+        result, _ = in_force.split(stored)
+        if result is None:
+            outdated += 1
+        elif not isinstance(result.window, Window):
+            untimed += 1
         else:
-            left_out += 1
-    if left_out:
-        print(
-            f"Left out {left_out} results of checks or windows that the manifest no longer has.",
-            file=sys.stderr,
-        )
-
-
-def _with_ends(
-    results: Iterable["Result"], name: str, until: datetime | None
-) -> Iterator[tuple[datetime, "Result"]]:
-    """Yield the results whose windows end by `until`, with those ends. Raise if none has a time."""
-    from driftgauge.api.result import Window
-
-    stored = timed = recent = 0
-    for result in results:
-        stored += 1
-        if isinstance(result.window, Window):
             timed += 1
             if until and result.window.end > until:
                 recent += 1
             else:
                 yield result.window.end, result
-    if not stored:
+    if outdated:
+        print(
+            f"Left out {outdated} results of checks or windows that the manifest no longer has.",
+            file=sys.stderr,
+        )
+    if not (timed or untimed):
         raise StoreError(
             f"The store holds no results of {name} with these settings; run `driftgauge run` first."
         )

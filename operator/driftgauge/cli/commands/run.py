@@ -66,7 +66,8 @@ def command(
     first = read_moment(spec, "--from", start or None)
     last = read_moment(spec, "--to", end or None)
     lines = ResultLines() if output is Output.JSON else None
-    _outlive_its_model(spec)
+    if spec.model and (spec.model.uri or spec.model.challenger):
+        stand_by()  # It forks, so it comes before the imports that start threads.
 
     with quick_imports():
         from driftgauge.api.environment import errors_redacted
@@ -127,12 +128,6 @@ def _require_no_alert(spec: "MonitorSpec", results: list["Result"], left_out: li
         raise DriftgaugeError(f"{left_out[0]} Without its rows, --fail-on-alert cannot pass.")
     if not any(result.status in (Status.OK, Status.ALERT) for result in results):
         raise DriftgaugeError("No window could be judged, so --fail-on-alert cannot pass.")
-
-
-def _outlive_its_model(spec: "MonitorSpec") -> None:
-    """Fork, if a model is to be loaded. Call it before the imports that start threads."""
-    if spec.model and (spec.model.uri or spec.model.challenger):
-        stand_by()
 
 
 def _drain(monitor: "ModelMonitor", results: Iterator["Result"], report: Path | None) -> None:

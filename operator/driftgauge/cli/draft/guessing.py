@@ -13,6 +13,7 @@ from numpy.typing import NDArray
 
 from driftgauge.api.base import MONTH
 from driftgauge.errors import DataError
+from driftgauge.models.matching import snake_case
 from driftgauge.sources.timestamps import DateOrder, parse_timestamps
 from driftgauge.sources.values import Column, categories, is_numeric, numbers
 
@@ -87,14 +88,14 @@ def guess_columns(reference: pa.Table, current: pa.Table, inputs: Sequence[str] 
         if name in (guess.prediction, guess.label):
             continue
         values = (current if name in in_current else reference)[name]
-        is_row_id = re.fullmatch(_ID, _words(name)) and _distinct_share(values) == 1
+        is_row_id = re.fullmatch(_ID, snake_case(name)) and _distinct_share(values) == 1
         if is_row_id and name in in_current and not guess.id:
             guess.id = name
         elif inputs:
             continue  # The signature has already left it out.
         elif reason := _reason_to_ignore(name, values, name in in_reference, name in in_current):
             guess.ignore[name] = reason
-        elif pa.types.is_integer(values.type) and re.fullmatch(_CODE, _words(name)):
+        elif pa.types.is_integer(values.type) and re.fullmatch(_CODE, snake_case(name)):
             guess.categorical.append(name)
     return guess
 
@@ -131,7 +132,7 @@ def _guess_timestamp(guess: Guess, current: pa.Table) -> None:
     """Choose among the columns of times by name, then order, then detail. Ignore the others."""
     ranked = []
     for name in current.column_names:
-        column, words = current[name], _words(name)
+        column, words = current[name], snake_case(name)
         rank = next((i for i, p in enumerate(_TIMESTAMPS) if re.fullmatch(p, words)), None)
         if rank is None and is_numeric(column.type):
             continue
@@ -171,11 +172,15 @@ def _probabilities(rows: pa.Table) -> dict[str, str]:
 
 def _label(in_reference: list[str], in_current: list[str], is_predicted: bool) -> str | None:
     """Return the column that is named as a label, else the only one that serving lacks."""
-    names = {_words(name) for name in in_reference}
+    names = {snake_case(name) for name in in_reference}
     # Beside x, y is a coordinate.
-    named = _named([n for n in in_reference if not (_words(n) == "y" and "x" in names)], _LABELS)
+    named = _named(
+        [n for n in in_reference if not (snake_case(n) == "y" and "x" in names)], _LABELS
+    )
     # What training had and serving lacks is the answer.
-    unserved = [n for n in in_reference if n not in in_current and not re.fullmatch(_ID, _words(n))]
+    unserved = [
+        n for n in in_reference if n not in in_current and not re.fullmatch(_ID, snake_case(n))
+    ]
     return named or (unserved[0] if is_predicted and len(unserved) == 1 else None)
 
 
@@ -189,7 +194,7 @@ def _reason_to_ignore(
     if len(values) - values.null_count < _FEWEST_TO_TELL or pa.types.is_nested(values.type):
         return None
     share = _distinct_share(values)
-    if re.fullmatch(_ID, _words(name)) and (share > 0.5 or share * len(values) > _MOST_CODES):
+    if re.fullmatch(_ID, snake_case(name)) and (share > 0.5 or share * len(values) > _MOST_CODES):
         return "an id"
     if pa.types.is_string(values.type) and share > 0.95:
         return "new in almost every row"
@@ -214,14 +219,6 @@ def _distinct_share(values: Column) -> float:
 def _named(names: Collection[str], patterns: Sequence[str]) -> str | None:
     """Return the name that fits the earliest pattern, unless several do."""
     for pattern in patterns:
-        if fitting := [name for name in names if re.fullmatch(pattern, _words(name))]:
+        if fitting := [name for name in names if re.fullmatch(pattern, snake_case(name))]:
             return fitting[0] if len(fitting) == 1 else None
     return None
-
-
-def _words(name: str) -> str:
-    """
-    >>> _words("request.userId")
-    'request_user_id'
-    """
-    return re.sub(r"\W+", "_", re.sub(r"(?<=[a-z])(?=[A-Z])", "_", name)).lower().strip("_")

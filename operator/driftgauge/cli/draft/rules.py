@@ -1,6 +1,6 @@
 """Propose a few rules for `quality` that hold in every row that was seen."""
 
-from collections.abc import Callable, Collection, Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from itertools import chain, islice
 
 import numpy as np
@@ -9,8 +9,7 @@ import pyarrow.compute as pc
 
 from driftgauge.api.checks.quality import QualityRule
 from driftgauge.cli.draft.guessing import Guess
-from driftgauge.sources.scratch import scratch_database
-from driftgauge.sources.sql import quoted
+from driftgauge.slicing.spelling import identifier, literal
 from driftgauge.sources.values import is_numeric
 
 _OF_EACH_KIND = 2
@@ -26,9 +25,6 @@ Values = Sequence[pa.ChunkedArray]
 
 def propose_rules(reference: pa.Table, current: pa.Table, guess: Guess) -> list[QualityRule]:
     """Return rules on the columns of `current`, given the first rows of both sources."""
-    with scratch_database("propose rules") as database:
-        found = database.execute("select keyword_name from duckdb_keywords()").fetchall()
-    keywords = {word for (word,) in found}
     seen = {
         name: [rows[name] for rows in (reference, current) if name in rows.column_names]
         for name in current.column_names
@@ -41,8 +37,7 @@ def propose_rules(reference: pa.Table, current: pa.Table, guess: Guess) -> list[
     def proposed(suffix: str, ending: Callable[[Values], str | None]) -> Iterator[QualityRule]:
         for name in names:
             if words := ending(seen[name]):
-                condition = f"{_identifier(name, keywords)} {words}"
-                yield QualityRule(name=f"{name}-{suffix}", expect=condition)
+                yield QualityRule(name=f"{name}-{suffix}", expect=f"{identifier(name)} {words}")
 
     rules: list[QualityRule] = []
     for kind in (("in-range", _range), ("is-known", _categories), ("is-present", _presence)):
@@ -50,15 +45,6 @@ def propose_rules(reference: pa.Table, current: pa.Table, guess: Guess) -> list[
     if guess.id and guess.id in seen:  # It is guessed only where no value repeats.
         rules.insert(0, QualityRule(name=f"{guess.id}-is-unique", unique=[guess.id]))
     return rules
-
-
-def _identifier(name: str, keywords: Collection[str]) -> str:
-    """
-    >>> print(*(_identifier(name, {"order"}) for name in ("age", "Order", "unit price")))
-    age "Order" "unit price"
-    """
-    is_plain = name.isascii() and name.isidentifier() and name.lower() not in keywords
-    return name if is_plain else quoted(name)
 
 
 def _range(samples: Values) -> str | None:
@@ -83,8 +69,7 @@ def _categories(samples: Values) -> str | None:
     is_short = all(len(text) <= _LONGEST_CATEGORY and text.isprintable() for text in values)
     if not is_short or min(counts.field("counts").to_pylist()) < _ROWS_OF_THE_RAREST:
         return None
-    literals = ("'" + text.replace("'", "''") + "'" for text in values)
-    return f"in ({', '.join(literals)})"
+    return f"in ({', '.join(literal(text, pa.string()) for text in values)})"
 
 
 def _presence(samples: Values) -> str | None:
