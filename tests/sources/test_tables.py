@@ -103,6 +103,12 @@ def test_no_kind_of_timestamp_is_pruned_from_its_own_time(create, stamp):
     assert times(data, span) == ["2026-03-01 15:00"]
 
 
+def test_the_extent_of_a_partitioned_table_is_not_only_that_of_the_window(create):
+    lake = create(*(day(n, [n], dt=[f"2026-03-0{n + 1}"]) for n in range(3)), by=["dt"])
+    data = dataset(lake.uri, "ts", partition="dt=%Y-%m-%d", within=SECOND_DAY)
+    assert data.extent() == Extent(at("2026-03-01 12:00"), at("2026-03-03 12:00"))
+
+
 def test_a_fingerprint_follows_the_commits_that_touch_its_span(create):
     lake = create(day(1, [1, 2]))
     seen = []

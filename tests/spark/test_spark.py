@@ -15,7 +15,7 @@ from driftgauge.profile import spark
 from driftgauge.profile.layout import Layout
 from driftgauge.profile.sampling import SamplePlan, Sampler
 from driftgauge.rows.rows import Rows
-from driftgauge.sources.row_groups import PIECE_ROWS
+from driftgauge.sources.parquet import PIECE_ROWS
 from driftgauge.sources.source import EVERYTHING, Source
 from tests.support.lakes import LAKES, with_history
 from tests.support.models import save_model

@@ -35,14 +35,17 @@ def batch_rows(columns: int, varying_bytes: float = 0) -> int:
     return max(1, min(by_cells, int(BATCH_BYTES / row_bytes)))
 
 
-def coalesced(tables: Iterable[pa.Table]) -> Iterator[pa.Table]:
-    """Join small tables and cut large ones to the size of a batch. A new schema starts anew."""
+def coalesced(tables: Iterable[pa.Table], share: float = 1) -> Iterator[pa.Table]:
+    """Join small tables and cut large ones to the size of a batch. A new schema starts anew.
+
+    Tables are joined only up to `share` of a batch's bytes.
+    """
     held: list[pa.Table] = []
     rows = size = 0
     for table, table_size in (part for whole in tables for part in halved(whole)):
         most = batch_rows(table.num_columns)
         is_alike = not held or table.schema.equals(held[0].schema, check_metadata=True)
-        if held and (not is_alike or size + table_size > BATCH_BYTES):
+        if held and (not is_alike or size + table_size > share * BATCH_BYTES):
             yield pa.concat_tables(held)
             held, rows, size = [], 0, 0
         # Slicing does not shorten a table with no columns, and it has no values to pass on.

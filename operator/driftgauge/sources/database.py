@@ -70,8 +70,7 @@ class DatabaseSource(TableSource):
         ends = self._database.select([func.min(self._stamp), func.max(self._stamp)], EVERYTHING)
         # With no block, one end is a placeholder, which hides the real one.
         for whole in self._blocks_of(ends.add_columns(_ONE)):
-            edges = Span(whole.first, whole.first + FAR), Span(whole.last - FAR, whole.last + 1)
-            if whole.last - whole.first <= FAR or all(map(self._is_crowded, edges)):
+            if whole.last - whole.first <= FAR or all(map(self._is_crowded, whole.edges)):
                 return [whole]
         return self._blocks_of(ends.add_columns(func.count()).group_by(cast(self._stamp, Date)))
 

@@ -73,9 +73,9 @@ class DeltaSnapshot:
                 deleted = partial(_deleted_rows, masks[path])
                 stamp += hashlib.sha256(deleted(None).tobytes()).hexdigest()
             constants = {name: column[index] for name, column in partitions.items()}
-            folders = [f"{name}={value}" for name, value in constants.items()]
-            bounds = lows[index], highs[index]
-            files.append(DataFile(path, stamp, rows[index], bounds, folders, constants, deleted))
+            folders = "".join(f"{name}={value}/" for name, value in constants.items())
+            label, bounds = folders + path.rpartition("/")[2], (lows[index], highs[index])
+            files.append(DataFile(path, label, stamp, rows[index], bounds, constants, deleted))
         return files
 
     def _columns(

@@ -1,6 +1,5 @@
 """The files of one source: what kind they are, how each is opened, and which are damaged."""
 
-import copy
 import gzip
 import io
 import lzma
@@ -9,6 +8,7 @@ import zipfile
 import zlib
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import IO, Any, Self
 
@@ -46,34 +46,44 @@ _BAD_CONTENT = (
 )
 
 
+@dataclass
 class Files:
-    """The data files under one URI. Each span is listed once, so that repeated scans agree."""
+    """The data files of one source. Each span is listed once, so that repeated scans agree."""
 
-    def __init__(self, reading: ReadRequest) -> None:
-        self.reading = reading
-        self.remarks: list[str] = []
-        self.damaged: dict[str, tuple[Span, str]] = {}
-        """For the path of each file found unreadable, the time that it may cover and why."""
+    reading: ReadRequest
+    listed: dict[Span, list[File]] = field(default_factory=dict)
+    kind: str = "parquet"
+    typical: list[File] = field(default_factory=list)
+    """The files that give the source its columns."""
+    unopened: list[int] = field(default_factory=list)
+    """The first and last positions of the partitions outside the reading's time."""
+    remarks: list[str] = field(default_factory=list)
+    damaged: dict[str, tuple[Span, str]] = field(default_factory=dict)
+    """For the path of each file found unreadable, the time that it may cover and why."""
+    _is_named: bool = False
+    _has_fallen_back: bool = False
+
+    @classmethod
+    def find(cls, reading: ReadRequest) -> Self:
+        """List the files under the source's URI, and tell their kind."""
         listing = Listing(reading, reading.opened)
-        self._listed = {reading.opened: listing.files}
-        self.unopened = [at for span in listing.passed_over for at in (span.start, span.end - 1)]
-        """The first and last positions of the partitions outside the reading's time."""
+        unopened = [at for span in listing.passed_over for at in (span.start, span.end - 1)]
+        files = cls(reading, {reading.opened: listing.files}, unopened=unopened)
         # An empty window still needs columns, and the newest partition has the likeliest ones.
-        found = listing.files or _newest(self._list(EVERYTHING))
+        found = listing.files or _newest(files.covering(EVERYTHING))
         if not found:
             raise reading.error("it holds no data files; check the URI")
-        is_dated = self.unopened or any(file.span != EVERYTHING for file in found)
+        is_dated = unopened or any(file.span != EVERYTHING for file in found)
         if reading.source.partition and not is_dated:
             raise reading.error(
                 f"no path, such as {found[0].label or 'this file'}, fits the partition "
                 f"{reading.source.partition}; correct the pattern"
             )
         named = sorted(set(filter(None, map(named_kind, found))))
-        self.kind: str = reading.source.format.type or self._only_kind(named, found[0])
-        self._is_named = self.kind in named
-        self.typical = self._of_kind(found)
-        """The files that give the source its columns."""
-        self._has_fallen_back = False
+        files.kind = reading.source.format.type or files._only_kind(named, found[0])
+        files._is_named = files.kind in named
+        files.typical = files._of_kind(found)
+        return files
 
     def __getstate__(self) -> dict[str, Any]:
         """A file system's options may hold credentials, so another process opens its own."""
@@ -85,17 +95,13 @@ class Files:
 
     def covering(self, span: Span) -> list[File]:
         """Return the files that may hold rows of the time `span`, in order."""
-        return self._of_kind(self._list(span))
+        known = next((k for k in self.listed if k == EVERYTHING or k.covers(span)), span)
+        if known not in self.listed:
+            self.listed[span] = Listing(self.reading, span).files
+        return self._of_kind([file for file in self.listed[known] if file.span.overlaps(span)])
 
     def version(self, time: Span) -> list[tuple[str, str]]:
         return [(file.path, file.version) for file in self.covering(time)]
-
-    def unlisted(self) -> Self:
-        """Return a copy without the listings, which is small enough to send to another process."""
-        bare = copy.copy(self)
-        bare._listed, bare.damaged = {}, {}
-        bare.typical, bare.remarks, bare.unopened = [], [], []
-        return bare
 
     def name_of(self, file: File) -> str:
         return f"{file.label} in {self.reading.name}" if file.label else self.reading.name
@@ -149,7 +155,10 @@ class Files:
             try:
                 yield io.TextIOWrapper(stream, codec)
             except UnicodeError as error:
-                raise DamagedFileError(_why_not_text(error, encoding)) from error
+                raise DamagedFileError(
+                    f"it is not {encoding} text; set format.encoding, such as cp1252 or utf-16, "
+                    "or if it is compressed, give it its suffix, such as .gz"
+                ) from error
 
     def folder_columns(self) -> list[str]:
         """Return the `k=v` keys. Those that only restate the time count if something asks."""
@@ -173,12 +182,6 @@ class Files:
                 if type(error) is OSError and error.errno is None:
                     raise DamagedFileError(first_line(error)) from error
                 raise
-
-    def _list(self, span: Span) -> list[File]:
-        for known, files in self._listed.items():
-            if known == EVERYTHING or known.covers(span):
-                return [file for file in files if file.span.overlaps(span)]
-        return self._listed.setdefault(span, Listing(self.reading, span).files)
 
     def _only_kind(self, named: list[str], first: File) -> str:
         """Return the one kind that the files' names give, else what the first one starts like."""
@@ -222,14 +225,3 @@ def named_kind(file: File) -> str | None:
 def _newest(files: list[File]) -> list[File]:
     last = max((file.span for file in files), default=None)
     return [file for file in files if file.span == last]
-
-
-def _why_not_text(error: UnicodeError, encoding: str) -> str:
-    """Control characters mean that the file is no text at all, unless it is marked as UTF-16."""
-    start = getattr(error, "object", b"")[:256]
-    if re.search(rb"[\x00-\x08]", start) and not start.startswith((b"\xff\xfe", b"\xfe\xff")):
-        return (
-            "it is compressed or binary; give it its suffix (.gz, .bz2, .xz, .zst, .deflate or "
-            ".zip), unpack it, or set format.type or format.encoding"
-        )
-    return f"it is not {encoding} text; set format.encoding, such as cp1252 or utf-16"

@@ -104,15 +104,11 @@ class IcebergSnapshot:
             and (name := schema.find_column_name(part.source_id))
         }
         path = self._io.path(file.file_path)
-        return DataFile(
-            path,
-            str([name for name, _ in lists]),
-            file.record_count,
-            (low, high),
-            [folder for folder in path.split("/")[:-1] if "=" in folder],
-            constants,
-            partial(_deleted_rows, file.file_path, lists) if lists else None,
-        )
+        *folders, file_name = path.split("/")
+        label = "/".join([*(folder for folder in folders if "=" in folder), file_name])
+        deleted = partial(_deleted_rows, file.file_path, lists) if lists else None
+        version = str([name for name, _ in lists])
+        return DataFile(path, label, version, file.record_count, (low, high), constants, deleted)
 
     def _current_file(self, folder: str) -> str:
         """Return the metadata file with the highest number, unless another may be the current one.

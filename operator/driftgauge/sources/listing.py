@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import KW_ONLY, dataclass
 from datetime import datetime
 from os.path import realpath
 from typing import Any
@@ -31,14 +31,15 @@ class File:
     label: str
     """The path below the source's folder. It is empty where the source is this file."""
     version: str
-    span: Span
+    _: KW_ONLY
+    span: Span = EVERYTHING
     """The time that it may cover."""
     size: int | None = None
     modified: int | None = None
     """When it was last written, as a position."""
 
     @property
-    def values(self) -> dict[str, str | None]:
+    def values(self) -> dict[str, Any]:
         """The columns that its `k=v` folders give it."""
         return folder_values(self.label.split("/")[:-1]) if "=" in self.label else {}
 
@@ -104,7 +105,8 @@ class Listing:
                 if child["name"].rstrip("/") != path.rstrip("/"):
                     yield from self._walk(child)
         elif entry.get("size") != 0:
-            yield File(path, label, _version(entry), covered, entry.get("size"), _modified(entry))
+            size, modified = entry.get("size"), _modified(entry)
+            yield File(path, label, _version(entry), span=covered, size=size, modified=modified)
         elif not label:
             raise self._reading.error("the file is empty; export it again")
 

@@ -10,18 +10,20 @@ import pyarrow as pa
 from driftgauge.api.environment import expand
 from driftgauge.api.result import Window
 from driftgauge.api.sources import SourceSpec
-from driftgauge.errors import DataError
+from driftgauge.errors import DataError, needs_extra
 from driftgauge.sources.conversion import convert
 from driftgauge.sources.files import Files
+from driftgauge.sources.filesystems import open_filesystem
 from driftgauge.sources.log_formats import log_format
 from driftgauge.sources.memory import MemorySource
 from driftgauge.sources.parquet import ParquetSource
 from driftgauge.sources.periods import Period
 from driftgauge.sources.query import QuerySource
 from driftgauge.sources.request import LogNames, ReadRequest
+from driftgauge.sources.snapshot import SnapshotSource
 from driftgauge.sources.source import EVERYTHING, Source, Span
 from driftgauge.sources.table import TableSource
-from driftgauge.sources.table_formats import open_snapshot
+from driftgauge.sources.table_formats import DELTA, HUDI, ICEBERG, refusal, table_at
 from driftgauge.sources.values import numbers
 
 _KEPT_OPEN = 4
@@ -98,7 +100,7 @@ def query_value(source: SourceSpec, window: Window | None, zone: ZoneInfo) -> fl
 def _query_files(reading: ReadRequest) -> pa.Table:
     if not reading.source.query:
         raise DataError(f"{reading.name} needs a query that gives the value.")
-    opened = open_snapshot(reading) or _kept_open(Files(reading))
+    opened = _open_snapshot(reading) or _kept_open(Files.find(reading))
     source = QuerySource(reading, reading.source.query, opened)
     result = next(source.tables(source.schema, reading.within), source.schema.empty_table())
     # One number has no place for a warning, so a file that may bear on it must be whole.
@@ -120,7 +122,24 @@ def _kept_open(files: Files) -> TableSource:
 def _open_rows(reading: ReadRequest, table: pa.Table | None) -> TableSource:
     if table is not None:
         return MemorySource(reading, table)
-    return open_snapshot(reading) or _open_files(Files(reading))
+    return _open_snapshot(reading) or _open_files(Files.find(reading))
+
+
+def _open_snapshot(reading: ReadRequest) -> SnapshotSource | None:
+    filesystem, path = open_filesystem(reading.source.uri)
+    path = path.rstrip("/")
+    table = table_at(filesystem, path)
+    if table == HUDI:
+        raise reading.error(refusal(table))
+    if table == DELTA:
+        with needs_extra("delta", "Reading a Delta table"):
+            from driftgauge.sources.delta import DeltaSnapshot
+        return SnapshotSource(reading, DeltaSnapshot(reading, filesystem, path))
+    if table == ICEBERG:
+        with needs_extra("iceberg", "Reading an Iceberg table"):
+            from driftgauge.sources.iceberg import IcebergSnapshot
+        return SnapshotSource(reading, IcebergSnapshot(reading, filesystem, path))
+    return None
 
 
 def _open_files(files: Files) -> TableSource:

@@ -19,9 +19,6 @@ from driftgauge.sources.spool import Spool
 from driftgauge.sources.timestamps import parse_timestamps
 from driftgauge.sources.values import is_numeric
 
-PIECE_ROWS = 1_000_000
-"""About how many rows one Spark task gets."""
-
 _BUFFER_BYTES = 2**18
 _HELD_BYTES = 2**27
 """How much of a row group may be in memory as it is stored."""
@@ -45,16 +42,13 @@ class Sizes(NamedTuple):
 
 
 @contextmanager
-def open_parquet(
-    filesystem: Any, path: str, sizes: Sizes | None = None, metadata: Any = None
-) -> Iterator[Any]:
+def open_parquet(filesystem: Any, path: str, sizes: Sizes | None = None) -> Iterator[Any]:
     """Open a `ParquetFile`. From a service, it fetches a row group at once unless that is large."""
     is_local = "file" in filesystem.protocol
     fetch = not is_local and not (sizes and sizes.group_bytes > _HELD_BYTES)
     with pa.OSFile(path) if is_local else filesystem.open(path, cache_type="none") as source:
         yield pq.ParquetFile(
             source,
-            metadata=metadata,
             read_dictionary=sizes.coded if sizes else None,
             pre_buffer=fetch,
             buffer_size=0 if fetch else _BUFFER_BYTES,
@@ -150,13 +144,16 @@ def bounds_of(group: Any, index: int | None) -> Bounds:
 
 
 def spans_between(
-    bounds: Sequence[Bounds], kind: pa.DataType, reading: ReadRequest, rounding: int = 1
+    bounds: Sequence[Bounds], schema: pa.Schema, reading: ReadRequest, rounding: int = 1
 ) -> list[Span]:
-    """Return the time between each pair of bounds of a timestamp, or `EVERYTHING` if none is sure.
+    """Return the time between each pair of the timestamp's bounds, or `EVERYTHING` if unsure.
 
     The last row may be less than `rounding` positions later than its bound. Text does not sort by
     time, and numbers do only within one unit.
     """
+    # A query may compute another timestamp under the same name.
+    is_stored = reading.timestamp in schema.names and not reading.source.query
+    kind = schema.field(reading.timestamp).type if is_stored else pa.null()
     is_epoch = is_numeric(kind) and not reading.source.format.date_format
     if not (is_moment(kind) or is_epoch):
         return [EVERYTHING] * len(bounds)

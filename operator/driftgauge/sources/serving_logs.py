@@ -81,7 +81,7 @@ class LogSource(UntypedSource):
         if self.reading.within.covers(span):
             return self
         if span not in self._others:
-            files = Files(replace(self.reading, within=span))
+            files = Files.find(replace(self.reading, within=span))
             self._others[span] = type(self)(files, self._kind)
         return self._others[span]
 

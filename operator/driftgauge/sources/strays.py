@@ -7,7 +7,7 @@ from itertools import accumulate, pairwise
 import numpy as np
 from numpy.typing import NDArray
 
-from driftgauge.sources.source import Extent
+from driftgauge.sources.source import Extent, Span
 
 DAY = 86_400_000_000
 FAR = 30 * DAY
@@ -30,6 +30,11 @@ class Block:
     first: int
     last: int
     rows: int
+
+    @property
+    def edges(self) -> tuple[Span, Span]:
+        """The time at either end. If both are crowded, it has no strays."""
+        return Span(self.first, self.first + FAR), Span(self.last - FAR, self.last + 1)
 
 
 def blocks_of(positions: NDArray[np.int64]) -> list[Block]:

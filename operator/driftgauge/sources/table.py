@@ -6,10 +6,9 @@ read is counted. One output batch is held at a time.
 """
 
 from abc import abstractmethod
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from datetime import UTC, datetime
 from itertools import islice
-from typing import Self
 
 import numpy as np
 import pyarrow as pa
@@ -156,22 +155,6 @@ class TableSource(Source):
             notes[_MOST_NOTES:] = [f"{self.name} has {len(notes) - _MOST_NOTES} more such faults."]
         return notes
 
-    def gather(self, pieces: Sequence[Self]) -> None:
-        unread: dict[str, tuple[int, str]] = {}
-        for piece in pieces:
-            self._remarks += piece._remarks
-            self._damaged.update(piece._damaged)
-            for name, (count, example) in piece._unread.items():
-                so_far, first = unread.get(name, (0, example))
-                unread[name] = (so_far + count, first)
-        self._keep(unread)
-
-    def _settle_date_order(self) -> None:
-        """Call this before cutting pieces, since one may hold too few dates to settle it."""
-        timestamp = self.reading.timestamp
-        if timestamp and self.timed and self.stored.field(timestamp).type == pa.string():
-            self._date_order(timestamp)
-
     def _keep(self, unread: dict[str, tuple[int, str]]) -> None:
         """Scans repeat and overlap, so the largest count is kept, not the sum."""
         self._unread |= {k: max(v, self._unread.get(k, v)) for k, v in unread.items()}
@@ -181,7 +164,8 @@ class TableSource(Source):
 
     def _blocks(self) -> list[Block]:
         """Return where the rows lie, finely enough to show any gap that strays lie beyond."""
-        return blocks_in(self.batches([], self._opened))
+        placed = (batch[POSITION].drop_null() for batch in self.batches([], self._opened))
+        return [block for positions in placed for block in blocks_of(positions.to_numpy())]
 
     def _refuse_unreadable_times(self) -> None:
         timestamp = self.reading.timestamp
@@ -243,12 +227,6 @@ class TableSource(Source):
             tables = self._raw([name], self._opened)
             self._orders[name] = DateOrder(t[name] for t in tables if name in t.column_names)
         return self._orders[name]
-
-
-def blocks_in(batches: Iterable[pa.Table]) -> list[Block]:
-    """Summarise where the rows of `batches` lie."""
-    placed = (batch[POSITION].drop_null().to_numpy() for batch in batches)
-    return [block for positions in placed for block in blocks_of(positions)]
 
 
 def counted(count: int, noun: str) -> str:
