@@ -291,6 +291,40 @@ def test_what_makes_no_clear_decision_is_refused_and_validate_says_so(tmp_path, 
         list(try_inputs(load_monitor(tmp_path / "monitor.yaml").spec))
 
 
+@pytest.mark.parametrize(
+    ("yes", "no", "before"),
+    [("paid", "lost", "paid"), ("paid", "lost", "lost"), ("paid", "lost", None), ("1", "-1", "-1")],
+)
+def test_labels_that_the_reference_does_not_explain_need_the_positive_class(
+    tmp_path, yes, no, before
+):
+    rows = loans(2)
+    expected = (rows[1000:].query("sex == 'f' and y == 1").score >= 0.5).mean()
+    rows["y"] = np.where(since(rows, 1), np.where(rows.y, yes, no), before)
+    [result] = judged(tmp_path, rows, 1)
+    assert result.status == "failed"
+    assert result.message.startswith(f"y holds {no!r}")
+    assert "name it in checks.performance.positiveClass" in result.message
+    assert "'0'" not in result.message
+    [result] = judged(tmp_path, rows, 1, performance={"positiveClass": yes})
+    assert result.status == "ok"
+    assert result.value("true_positive_rate", segment="sex=f") == pytest.approx(expected)
+
+
+def test_a_window_with_no_predictions_does_not_blame_its_groups(tmp_path):
+    rows = loans(2)
+    [result] = judged(tmp_path, rows.assign(score=rows.score.mask(since(rows, 1))), 1)
+    assert result.status == "insufficient-data"
+    assert "groups of sex, among its rows that have a prediction" in result.message
+
+
+def test_classes_that_only_predictions_gave_are_not_called_the_labels(tmp_path):
+    rows = loans(2).assign(score=lambda rows: rows.score > 0.5)
+    rows["y"] = np.where(since(rows, 1), "repaid", None)
+    [result] = judged(tmp_path, rows, 1)
+    assert "'repaid', and the reference's predicted classes are '0' and '1'" in result.message
+
+
 def test_classes_that_are_respelled_fail_it(tmp_path):
     rows = loans(2).assign(said=lambda rows: np.where(rows.score > 0.5, "yes", "no"))
     rows.loc[1000:, "said"] = rows.said.replace({"yes": "granted"})

@@ -31,7 +31,7 @@ def test_with_no_prediction_and_late_labels_a_window_is_judged_once_it_matures(t
 
     early, late = on(3), on(4)
     assert statuses(early) == ["ok", "ok", "insufficient-data", "insufficient-data"]
-    assert "waits for labels" in early[2].message
+    assert "wait for labels" in early[2].message
     assert statuses(late) == ["ok", "ok", "alert", "alert"]
     assert subjects(late[2]) == [("DistributionShift", {"feature": "converted"})]
     assert late[2].findings[0]["needsLabels"]

@@ -171,6 +171,28 @@ def test_ndcg_equals_scikit_learns_with_ties_and_scattered_queries(tmp_path):
     assert statuses(results) == ["ok", "alert"]
 
 
+def test_a_ranking_whose_log_holds_only_the_clicks_is_not_called_perfect(tmp_path):
+    both = [rows.assign(query=rows.id // 20) for rows in (history(), traffic(2, 1))]
+    pd.concat(both).query("converted == 1")[["id", "converted"]].to_parquet(tmp_path / "y.parquet")
+    [result] = judged(
+        tmp_path,
+        *(rows.drop(columns="converted") for rows in both),
+        columns={**COLUMNS, "group": "query"},
+        data={"labels": {"uri": "y.parquet"}},
+    )
+    assert (result.status, by_metric(result)) == ("insufficient-data", {})
+    assert "set data.labels.default" in result.message
+
+
+def test_queries_of_one_item_are_not_called_perfect(tmp_path):
+    alone, columns = traffic(2, 1).eval("query = id"), {**COLUMNS, "group": "query"}
+    [result] = judged(tmp_path, history().eval("query = id // 20"), alone, columns=columns)
+    assert (result.status, by_metric(result)) == ("insufficient-data", {})
+    [result] = judged(tmp_path, history().eval("query = id"), alone, columns=columns)
+    assert result.status == "insufficient-data"
+    assert "check columns.group" in result.message
+
+
 def test_one_class_or_one_row_leaves_out_what_does_not_exist(tmp_path):
     rows = traffic(2, 2)[:501].assign(converted=0)
     one_class, one_row = judged(tmp_path, history(), rows)

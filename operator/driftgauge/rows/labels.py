@@ -54,6 +54,19 @@ class LabelStatus:
         """The end of a sentence on what waits for them."""
         return f"{WAITING_FOR_LABELS} {self.due:%Y-%m-%d %H:%M} UTC."
 
+    def withheld(self, figures: str, labelled: int, rows: int) -> list[str]:
+        """Return why a window's labels would mislead or show nothing, if they would.
+
+        `figures` names, in the plural, what would be measured on the `labelled` of its `rows`.
+        """
+        if self.due:
+            return [f"{figures.capitalize()} wait {self.maturing}"]
+        if not labelled:
+            return [f"No row of the window has a label, so there are no {figures}."]
+        if self.only_positives and labelled < rows:
+            return [f"Only one class is labelled, so there are no {figures}."]
+        return []
+
 
 class LabelLookup:
     """The late label of each id, and each other column that only the label source has."""

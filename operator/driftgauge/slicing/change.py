@@ -12,7 +12,7 @@ from functools import cached_property
 import numpy as np
 from scipy.special import rel_entr
 
-from driftgauge.slicing.conditions import Axis
+from driftgauge.slicing.conditions import Axis, distance
 from driftgauge.slicing.search import Search, Slice
 from driftgauge.sources.values import Flags, Floats
 
@@ -184,17 +184,9 @@ def _predictions_moved_everywhere(change: Change, rows: Flags) -> bool:
     if predictions is None:
         return False
     now, before = counts & change.is_now, counts & ~change.is_now
-    inside, rest = (
-        _distance(predictions[part & now], predictions[part & before]) for part in (rows, ~rows)
-    )
+    _, cells = np.unique(predictions, return_inverse=True)
+    inside, rest = (distance(cells[part & now], cells[part & before]) for part in (rows, ~rows))
     return inside >= _MOVED_IN_THE_SLICE and rest >= _MOVED_IN_THE_REST
-
-
-def _distance(one: Floats, other: Floats) -> float:
-    """Return the Kolmogorov–Smirnov distance, or 0 if a side has no values."""
-    from scipy.stats import ks_2samp
-
-    return float(ks_2samp(one, other, method="asymp").statistic) if len(one) and len(other) else 0
 
 
 def _trimmed_mean(values: Floats, weights: Floats) -> float:

@@ -90,10 +90,7 @@ class Numbers(Axis):
         own, earlier = numbers(now), numbers(before)
         distinct = np.unique(own[~np.isnan(own)])
         cells = [number_cells(each, distinct) for each in (own, earlier)]
-        now_below, before_below = (
-            np.bincount(each, minlength=len(distinct) + 1).cumsum() / len(each) for each in cells
-        )
-        if np.abs(now_below - before_below).max() > _MOVED_AWAY:
+        if distance(*cells) > _MOVED_AWAY:
             cells[1] = dealt_at_random(cells[0], len(earlier))
         return cls(name, np.concatenate(cells), len(distinct), distinct, distinct)
 
@@ -139,6 +136,19 @@ class Condition:
         is_chosen = np.zeros(self.axis.size + 2, bool)
         is_chosen[self.chosen] = True
         return is_chosen[self.axis.cells]
+
+
+def distance(one: Cells, other: Cells) -> float:
+    """Return the Kolmogorov–Smirnov distance of two sets of rows, or 0 if either is empty.
+
+    >>> distance(np.array([0, 1, 1, 2]), np.array([1, 3]))
+    0.5
+    """
+    if not (len(one) and len(other)):
+        return 0.0
+    size = max(one.max(), other.max()) + 1
+    own, others = (np.bincount(each, minlength=size).cumsum() / len(each) for each in (one, other))
+    return float(np.abs(own - others).max())
 
 
 def dealt_at_random(cells: Cells, rows: int) -> Cells:

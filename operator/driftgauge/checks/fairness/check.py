@@ -1,6 +1,6 @@
 """Measure each window's rates by group, and hand their gaps to the judge."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import reduce
 
 import numpy as np
@@ -33,7 +33,7 @@ from driftgauge.sources.source import Span
 from driftgauge.verdict.figures import Figures
 from driftgauge.verdict.outcome import Outcome
 from driftgauge.verdict.parity import Parity, Selections, judge_parity
-from driftgauge.verdict.wording import listed, percent, quoted_list, told_apart
+from driftgauge.verdict.wording import listed, percent, told_apart
 
 _FLAWLESS = 0.999
 """A model that is right on this share of the reference was likely trained on it."""
@@ -108,7 +108,9 @@ class FairnessCheck(Check[FairnessSpec, FairnessFit]):
     def measure(self, window: Observed) -> Outcome:
         tally: Tally = window.accumulated
         if tally.strange_predictions:
-            cause = self._strange(self.context.roles.prediction, tally.strange_predictions)
+            cause = self.fitted.target.strange_sentence(
+                self.context.roles.prediction, tally.strange_predictions
+            )
             return Outcome(notes=[cause], failed=True, judged=False)
         withheld = self._withheld(window)
         rates = RATES if tally.labelled and not withheld else (SELECTION,)
@@ -123,9 +125,8 @@ class FairnessCheck(Check[FairnessSpec, FairnessFit]):
             outcome.failed = True
         for compared in columns:
             outcome.measurements += compared.measurements(rates)
-            if MISSING in compared.groups:
-                outcome.notes.append(f"Rows with no {compared.column} are in no gap.")
-            if self.settings.min_ratio and compared.names:
+            outcome.notes += self._notes_on_groups(window, compared)
+            if self.settings.min_ratio:
                 self._hold_to_bound(window, compared, self.settings.min_ratio, outcome)
         if tally.unweighted:
             weight = self.context.roles.weight
@@ -139,12 +140,12 @@ class FairnessCheck(Check[FairnessSpec, FairnessFit]):
             rate: set(np.array(self._segments)[~np.isnan(verdict.change[ALL_ROWS])])
             for rate, verdict in verdicts.items()
         }
-        columns = _compared(window.accumulated, self.fitted.groups)
-        for compared in columns:
-            self._say_what_is_unjudged(compared, set().union(*has_verdict.values()), outcome)
-        present = {each.segment(name) for each in columns for name in each.names}
-        watched = [name for name in self._segments if name in present]
-        outcome.notes += _too_small_over_time(watched, outcome.figures, has_verdict)
+        judged = set().union(*has_verdict.values())
+        if not self.settings.min_ratio:
+            outcome.is_unsure |= any(judged.isdisjoint(self._watched(name)) for name in self._by)
+        measured = {each["labels"].get("segment") for each in outcome.measurements}
+        present = [segment for segment in self._segments if segment in measured]
+        outcome.notes += _too_small_over_time(present, outcome.figures, has_verdict)
         outcome.findings = _one_for_each_subject(outcome.findings)
         for finding in outcome.findings:
             if self.context.current.late and finding["reason"] is Reason.ERROR_GAP:
@@ -156,15 +157,14 @@ class FairnessCheck(Check[FairnessSpec, FairnessFit]):
         return list(dict.fromkeys(self.settings.by))
 
     def _watched(self, column: str) -> list[str]:
-        """Return the groups that are judged over time. Of two, the smaller speaks for both."""
+        """Return the segments that are judged over time. Of two, the smaller speaks for both."""
         sizes = self.fitted.groups.get(column, {})
-        if len(sizes) == 2:
-            return [min(sizes, key=lambda group: sizes[group])]
-        return list(sizes) if len(sizes) > 2 else []
+        groups = [min(sizes, key=lambda group: sizes[group])] if len(sizes) == 2 else sizes
+        return [f"{column}={group}" for group in groups] if len(sizes) > 1 else []
 
     @property
     def _segments(self) -> list[str]:
-        return [f"{column}={group}" for column in self._by for group in self._watched(column)]
+        return [segment for column in self._by for segment in self._watched(column)]
 
     def _figures(self, columns: Sequence[Compared], rates: Sequence[str]) -> dict[str, Figures]:
         clumps = {segment: self.fitted.clumping.get(segment, 1.0) for segment in self._segments}
@@ -199,20 +199,8 @@ class FairnessCheck(Check[FairnessSpec, FairnessFit]):
         if not (label := self.context.roles.label):
             return []
         if tally.strange_labels:
-            return [self._strange(label, tally.strange_labels)]
-        if window.labels.due:
-            return [f"Error rates wait {window.labels.maturing}"]
-        if not tally.labelled:
-            return ["No row of the window has a label, so there are no error rates."]
-        if window.labels.only_positives and tally.labelled < window.rows:
-            return ["Only one class is labelled, so there are no error rates."]
-        return []
-
-    def _strange(self, column: str | None, classes: list[str]) -> str:
-        return (
-            f"{column} holds {quoted_list(classes)}, and the reference's classes are "
-            f"{quoted_list(self.fitted.target.classes)}; map them to those in the source's query."
-        )
+            return [self.fitted.target.strange_sentence(label, tally.strange_labels)]
+        return window.labels.withheld("error rates", tally.labelled, window.rows)
 
     def _hold_to_bound(
         self, window: Observed, compared: Compared, min_ratio: float, outcome: Outcome
@@ -221,6 +209,9 @@ class FairnessCheck(Check[FairnessSpec, FairnessFit]):
 
         Only windows of the same model, whose decisions were read in the same way, are pooled.
         """
+        if not compared.names:
+            outcome.is_unsure = True
+            return
         column, past = compared.column, window.past
         key = repr([column, min_ratio, self.context.roles.weight, self.fingerprint()])
         memories = [each for each in past.own if each.model == past.model] if past else []
@@ -240,20 +231,17 @@ class FairnessCheck(Check[FairnessSpec, FairnessFit]):
             )
         outcome.is_unsure |= len(compared.names) - len(parity.too_small) < 2
 
-    def _say_what_is_unjudged(self, compared: Compared, judged: set[str], outcome: Outcome) -> None:
-        """Note the groups with no gap to judge. A column with none keeps `outcome` from `ok`."""
-        column, known = compared.column, compared.usual
+    def _notes_on_groups(self, window: Observed, compared: Compared) -> Iterator[str]:
+        """Yield a sentence on each kind of rows that has no gap to judge."""
+        column, usual = compared.column, compared.usual
         counted = " with a weight above 0" if self.context.roles.weight else ""
+        if MISSING in compared.groups:
+            yield f"Rows with no {column} are in no gap."
         if len(compared.names) < 2:
-            outcome.notes.append(f"The window has fewer than two groups of {column}{counted}.")
-            outcome.is_unsure = True
-            return
-        if new := [compared.segment(name) for name in compared.names if name not in known]:
-            outcome.notes.append(
-                f"The reference has no rows of {listed(new)}{counted}, so no gap is usual there."
-            )
-        is_judged = not judged.isdisjoint(map(compared.segment, compared.names))
-        outcome.is_unsure |= not (is_judged or self.settings.min_ratio)
+            among = ", among its rows that have a prediction" if window.unscored else ""
+            yield f"The window has fewer than two groups of {column}{counted}{among}."
+        elif new := [compared.segment(name) for name in compared.names if name not in usual]:
+            yield f"The reference has no rows of {listed(new)}{counted}, so no gap is usual there."
 
 
 def require_group_column(rows: Outline, column: str) -> None:

@@ -22,7 +22,13 @@ from driftgauge.checks.meaning.decoding import (
 )
 from driftgauge.checks.meaning.direction import lower_ranks_first, rise
 from driftgauge.checks.meaning.target import Target
-from driftgauge.checks.meaning.task import first_classes, holds_numbers, infer_task, is_probability
+from driftgauge.checks.meaning.task import (
+    first_classes,
+    holds_numbers,
+    infer_task,
+    is_probability,
+    task_of_classes,
+)
 from driftgauge.errors import DataError, InsufficientDataError, suggestion
 from driftgauge.models.model import Model
 from driftgauge.models.thresholds import JUST_ABOVE, Decisions, served_threshold
@@ -61,7 +67,7 @@ def describe_target(
 
     The model is asked for its decisions on them, unless `decisions` gives those of other rows.
     """
-    has_both = (has_class(rows[roles.label])) & (has_class(rows[roles.prediction]))
+    has_both = has_class(rows[roles.label]) & has_class(rows[roles.prediction])
     if not has_both.any():
         raise InsufficientDataError("No row has both a prediction and a label.")
     decisions = decisions or partial(decisions_on, model, roles, rows)
@@ -102,7 +108,8 @@ class Describing:
         self.known = known_classes(self.spec, self.model)
 
     def target(self) -> Target:
-        task, settings = self._task(), self.settings
+        (task, why), settings = self._task(), self.settings
+        self.assumed["task"] = f"{task}, {why}"
         target = self._amounts(task) if task in ("regression", "ranking") else self._classes(task)
         if settings.threshold is not None and not target.scored:
             raise DataError("checks.performance.threshold needs a binary model's score; remove it.")
@@ -114,23 +121,24 @@ class Describing:
             )
         return target.model_copy(update={"assumed": self.assumed, "notes": self.notes})
 
-    def _task(self) -> Task:
-        task: Task
-        is_regressor = bool(self.model and self.model.traits.is_regressor)
+    def _task(self) -> tuple[Task, str]:
+        """Return the task, and the reason."""
         if self.spec.task:
-            task, why = self.spec.task, _AS_SET
-        elif self.roles.group:
-            task, why = "ranking", "as columns.group is set"
-        elif self.known:
-            task = "binary" if len(self.known) == 2 else "multiclass"
-            why = f"as the predictions are of {len(self.known)} classes"
-        elif self._decoded_classes and not is_regressor:
-            task = "binary" if len(self.labels) == 2 else "multiclass"
-            why = "as the predictions are codes for the labels"
-        else:
-            task, why = infer_task(self.prediction, self.label, is_regressor=is_regressor)
-        self.assumed["task"] = f"{task}, {why}"
-        return task
+            return self.spec.task, _AS_SET
+        if self.roles.group:
+            return "ranking", "as columns.group is set"
+        if self.known:
+            return task_of_classes(
+                self.known
+            ), f"as the predictions are of {len(self.known)} classes"
+        return self._task_of_values(
+            is_regressor=bool(self.model and self.model.traits.is_regressor)
+        )
+
+    def _task_of_values(self, *, is_regressor: bool) -> tuple[Task, str]:
+        if self._decoded_classes and not is_regressor:
+            return task_of_classes(self.labels), "as the predictions are codes for the labels"
+        return infer_task(self.prediction, self.label, is_regressor=is_regressor)
 
     def _amounts(self, task: Task) -> Target:
         for role, column in (("prediction", self.prediction), ("label", self.label)):
@@ -154,37 +162,47 @@ class Describing:
         scored = task == "binary" and holds_numbers(self.prediction) and not name_classes
         target = Target(task=task, scored=scored, decoded=self._decoded(scored))
         said = target.said(self.prediction)
-        predicted = predicted if scored else class_codes(said)[0]
+        predicted = [] if scored else class_codes(said)[0]
         if not scored and not set(labels) & set(predicted):
             raise DataError(
                 f"The labels are {quoted_list(labels)} and the predictions "
                 f"{quoted_list(predicted)}, which name no class alike; {self._remedy}, or set task."
             )
-        classes = labels if scored else sorted({*labels, *predicted})
-        self._require_count(task, classes)
+        classes = self._counted(task, {*labels, *predicted})
+        if len(labels) < 2:
+            raise InsufficientDataError(
+                f"Every label of the reference is {quoted_list(labels)}; if only positives are "
+                "logged, set data.labels.default."
+            )
         found: dict[str, object] = {"classes": classes}
         if not scored:
             weight = np.nan_to_num(weights_of(self.rows, self.roles.weight))
             found["mistaken_for"] = _mistakes(classes, said, self.label, weight)
-        if task == "binary":
-            known = target.labels_of(self.known)
-            found["positive"] = positive = self._positive(classes, known, scored)
-            found["first_is_positive"] = known[0] == positive if len(known) == 2 else None
         target = target.model_copy(update=found)
-        return self._with_threshold(self._with_direction(target)) if scored else target
+        return self._binary(target) if task == "binary" else target
 
-    def _require_count(self, task: Task, classes: list[str]) -> None:
+    def _counted(self, task: Task, names: set[str]) -> list[str]:
+        """Return the classes in order, unless they are too many for the task."""
+        classes = sorted(names)
         if len(classes) > (2 if task == "binary" else MAX_CLASSES):
             limit = "two" if task == "binary" else f"at most {MAX_CLASSES:,}"
             raise DataError(
                 f"The reference holds {len(classes):,} classes ({quoted_list(classes)}) and a "
                 f"{task} task takes {limit}; map them in the source's query, or set task."
             )
-        if len(self.labels) < 2:
-            raise InsufficientDataError(
-                f"Every label of the reference is {quoted_list(self.labels)}; if only positives "
-                "are logged, set data.labels.default."
-            )
+        return classes
+
+    def _binary(self, target: Target) -> Target:
+        """Add the positive class, and for a score its direction and threshold."""
+        known = target.labels_of(self.known)
+        positive = self._positive(target.classes, known, target.scored)
+        is_first = known[0] == positive if len(known) == 2 else None
+        target = target.model_copy(update={"positive": positive, "first_is_positive": is_first})
+        if not target.scored:
+            return target
+        scale = {"probability": is_probability(self.prediction), "lower_wins": self._falls(target)}
+        target = target.model_copy(update=scale)
+        return target.model_copy(update={"threshold": self._threshold(target)})
 
     @cached_property
     def _said_classes(self) -> list[str]:
@@ -272,28 +290,22 @@ class Describing:
             return second if is_second.mean() <= 0.5 else first, "as the rarer class"
         scores, side = quantities(self.prediction), self.settings.direction or "higher"
         second_is_higher = np.nanmean(scores[is_second]) >= np.nanmean(scores[~is_second])
-        return second if second_is_higher == (
-            side == "higher"
-        ) else first, f"as its scores are {side}"
+        second_wins = second_is_higher == (side == "higher")
+        return second if second_wins else first, f"as its scores are {side}"
 
-    def _with_direction(self, target: Target) -> Target:
-        found = {"probability": is_probability(self.prediction)}
+    def _falls(self, target: Target) -> bool:
+        """Return whether a lower logged score is likelier to be positive."""
         if self.computed and target.first_is_positive is not None:
             self.assumed["direction"] = "higher is positive, as it is that class's probability"
-            return target.model_copy(update=found | {"lower_wins": self._is_set_to_lower})
-        falls = rise(quantities(self.prediction), is_class(self.label, target.positive)) < 0
-        found["lower_wins"] = self._direction(falls, "is positive")
-        return target.model_copy(update=found)
-
-    @property
-    def _is_set_to_lower(self) -> bool:
-        return self.settings.direction == "lower"
+            return self.settings.direction == "lower"
+        scores, is_positive = quantities(self.prediction), is_class(self.label, target.positive)
+        return self._direction(bool(self.labels) and rise(scores, is_positive) < 0, "is positive")
 
     def _direction(self, labels_show_lower: bool, meaning: str) -> bool:
         """Return whether lower predictions win."""
         if self.settings.direction:
             self.assumed["direction"] = f"{self.settings.direction} {meaning}, {_AS_SET}"
-            return self._is_set_to_lower
+            return self.settings.direction == "lower"
         self.assumed["direction"] = f"higher {meaning}, by default"
         if labels_show_lower:
             self.assumed["direction"] = f"lower {meaning}, as the reference's labels show"
@@ -303,17 +315,11 @@ class Describing:
             )
         return labels_show_lower
 
-    def _with_threshold(self, target: Target) -> Target:
-        threshold = self.settings.threshold
-        if threshold is not None:
-            self.assumed["threshold"] = f"{threshold:g}, {_AS_SET}"
-            threshold = 1 - threshold if target.lower_wins else threshold
-        else:
-            threshold = self._own_threshold(target)
-        return target.model_copy(update={"threshold": threshold})
-
-    def _own_threshold(self, target: Target) -> float | None:
-        """Return the model's own threshold, else the default for a probability."""
+    def _threshold(self, target: Target) -> float | None:
+        """Return the threshold that is set, else the model's own, else a probability's default."""
+        if (given := self.settings.threshold) is not None:
+            self.assumed["threshold"] = f"{given:g}, {_AS_SET}"
+            return 1 - given if target.lower_wins else given
         is_its_score = self.computed or target.probability
         model, decided = self.model, self.decisions() if is_its_score else None
         if model and decided and len(decided.scores):

@@ -1,5 +1,7 @@
 """What a task's predictions and labels mean."""
 
+from typing import Literal
+
 import numpy as np
 import pyarrow as pa
 from pydantic import Field
@@ -8,6 +10,7 @@ from driftgauge.api.monitor import Task
 from driftgauge.rows.classes import class_codes, quantities
 from driftgauge.serialization import Array, Plain
 from driftgauge.sources.values import Column, Floats
+from driftgauge.verdict.wording import quoted_list
 
 
 class Target(Plain):
@@ -16,6 +19,8 @@ class Target(Plain):
     task: Task
     classes: list[str] = Field([])
     """Spelled by `class_name`."""
+    named_by: Literal["labels", "predictions"] | None = "labels"
+    """What of the reference gave the `classes`. Scores with no labels give none."""
     decoded: dict[str, str] = Field({})
     """The label that each predicted class stands for, where the model knows them by codes."""
     positive: str | None = None
@@ -60,3 +65,17 @@ class Target(Plain):
         names, codes = class_codes(prediction)
         decoded = pa.array(self.labels_of(names), pa.string())
         return decoded.take(pa.array(codes, mask=codes < 0))
+
+    def strange_sentence(self, column: str | None, strange: list[str]) -> str:
+        """Return what to tell the user of a column that holds other classes than these."""
+        holds = f"{column} holds {quoted_list(strange)}"
+        if self.named_by is None:
+            return (
+                f"{holds}, and the reference lacks labels of both classes to show which is the "
+                "positive one; name it in checks.performance.positiveClass."
+            )
+        classes = "classes" if self.named_by == "labels" else "predicted classes"
+        return (
+            f"{holds}, and the reference's {classes} are {quoted_list(self.classes)}; map them to "
+            "those in the source's query."
+        )

@@ -1,21 +1,17 @@
 """Work out the target where the reference has no labels: from the manifest and the predictions."""
 
 from functools import partial
+from typing import Literal
 
 import pyarrow as pa
 
 from driftgauge.api.monitor import MonitorSpec, Task
 from driftgauge.checks.meaning.describing import Describing, decisions_on
 from driftgauge.checks.meaning.target import Target
-from driftgauge.checks.meaning.task import holds_numbers, is_probability
+from driftgauge.checks.meaning.task import holds_numbers, is_probability, task_of_classes
 from driftgauge.errors import DataError, InsufficientDataError
 from driftgauge.models.model import Model
-from driftgauge.rows.classes import (
-    NO,
-    YES,
-    class_name,
-    has_class,
-)
+from driftgauge.rows.classes import NO, YES, class_name, has_class
 from driftgauge.rows.roles import Roles
 from driftgauge.verdict.wording import quoted_list
 
@@ -49,23 +45,16 @@ class _Unlabelled(Describing):
         are_whole = all(name.removeprefix("-").isdigit() for name in self.predicted)
         return len(self.predicted) > 2 or not are_whole
 
-    def _task(self) -> Task:
-        if self.spec.task or self.roles.group or self.known:
-            return super()._task()
-        task: Task
-        if self.model and self.model.traits.is_regressor:
-            task, why = "regression", "as the model is a regressor"
-        elif not self._is_score:
-            task = "binary" if len(self.predicted) <= 2 else "multiclass"
-            why = "as the predictions are classes"
-        elif self.settings.threshold is not None:
-            task, why = "binary", "as checks.performance.threshold is set"
-        elif is_probability(self.prediction):
-            task, why = "binary", "as the predictions lie between 0 and 1"
-        else:
-            task, why = "regression", "as the predictions are no probabilities"
-        self.assumed["task"] = f"{task}, {why}"
-        return task
+    def _task_of_values(self, *, is_regressor: bool) -> tuple[Task, str]:
+        if is_regressor:
+            return "regression", "as the model is a regressor"
+        if not self._is_score:
+            return task_of_classes(self.predicted), "as the predictions are classes"
+        if self.settings.threshold is not None:
+            return "binary", "as checks.performance.threshold is set"
+        if is_probability(self.prediction):
+            return "binary", "as the predictions lie between 0 and 1"
+        return "regression", "as the predictions are no probabilities"
 
     def _amounts(self, task: Task) -> Target:
         return Target(task=task)
@@ -75,33 +64,18 @@ class _Unlabelled(Describing):
             return Target(task=task)
         scored, given = self._is_score, self.settings.positive_class
         named = set(self.known or ([] if scored else self.predicted))
+        named_by: Literal["predictions"] | None = "predictions" if named else None
         if len(named) < 2 and given is not None:
             named.add(class_name(given))
-        classes = [NO, YES] if named <= {NO, YES} else sorted(named)
-        if len(classes) > 2:
-            raise DataError(
-                f"The reference holds {len(classes):,} classes ({quoted_list(classes)}) and a "
-                "binary task takes two; map them in the source's query."
-            )
-        positive = self._positive(classes, self.known, scored)
-        target = Target(
-            task=task,
-            classes=classes,
-            scored=scored,
-            positive=positive,
-            first_is_positive=self.known[0] == positive if len(self.known) == 2 else None,
-        )
-        return self._with_threshold(self._with_direction(target)) if scored else target
+        # Beside a class that only the manifest names, the other may have any name, such as -1.
+        are_digits = named <= {NO, YES} and (named_by or given is None)
+        classes = [NO, YES] if are_digits else self._counted(task, named)
+        return self._binary(Target(task=task, classes=classes, named_by=named_by, scored=scored))
 
     def _likely_positive(self, classes: list[str], scored: bool) -> tuple[str, str]:
+        named = quoted_list(classes) + ("" if len(classes) == 2 else " and its opposite")
         raise DataError(
-            f"With no labels, nothing shows which of {quoted_list(classes)} is the positive "
-            "class; set checks.performance: {enabled: false, positiveClass: ...}."
+            f"With no labels of both classes, nothing shows which of {named} is the positive "
+            "class; set checks.performance.positiveClass, with enabled: false if there are no "
+            "labels."
         )
-
-    def _with_direction(self, target: Target) -> Target:
-        if self.computed and target.first_is_positive is not None:
-            return super()._with_direction(target)
-        lower_wins = self._direction(False, "is positive")
-        found = {"probability": is_probability(self.prediction), "lower_wins": lower_wins}
-        return target.model_copy(update=found)

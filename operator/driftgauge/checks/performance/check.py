@@ -19,11 +19,11 @@ from driftgauge.checks.performance.echoes import ECHOING_METRICS, without_echoes
 from driftgauge.checks.performance.fitting import PerformanceFit, fit_performance
 from driftgauge.checks.performance.label_check import LabelCheck
 from driftgauge.checks.performance.labels import LabelCounts, mark_late
-from driftgauge.checks.performance.metrics import KINDS, judged_as
-from driftgauge.checks.performance.realized import Rankings, Realized, Tallies
+from driftgauge.checks.performance.metrics import KINDS, figures_of
+from driftgauge.checks.performance.realized import Deferred, Realized, Tallies
 from driftgauge.checks.performance.scoring import start_scoring
 from driftgauge.checks.performance.setup import Setup
-from driftgauge.checks.performance.tallies import MetricValue
+from driftgauge.checks.performance.tallies import Measured, MetricValue
 from driftgauge.errors import DataError, InsufficientDataError
 from driftgauge.profile.accumulator import Accumulator
 from driftgauge.rows.challenger import CHALLENGER
@@ -31,9 +31,8 @@ from driftgauge.rows.roles import Roles
 from driftgauge.rows.rows import Outline
 from driftgauge.rows.scoring import CHANCES
 from driftgauge.rows.slices import ALL_ROWS
-from driftgauge.rows.weights import effective_rows
 from driftgauge.sources.source import Span
-from driftgauge.verdict.figures import Bound, Figures, Scale
+from driftgauge.verdict.figures import Bound, Figures
 from driftgauge.verdict.outcome import Outcome
 from driftgauge.verdict.rule import Verdict
 from driftgauge.verdict.shares import A_TENTH_OF_THE_ROWS
@@ -59,7 +58,7 @@ class PerformanceCheck(Check[PerformanceSpec, PerformanceFit]):
     """Realized metrics cover all of a window's rows; estimates cover its sample."""
 
     fitted_type = PerformanceFit
-    revision = 4
+    revision = 5
     needs_prediction = True
     reads_labels = "all"
     accepts = "metric"
@@ -106,11 +105,10 @@ class PerformanceCheck(Check[PerformanceSpec, PerformanceFit]):
         if not rows.has_values(setup.label):
             return None
         segments = list(filter(rows.has_values, slices.segments))
-        parts = setup, self.fitted.label, slices, segments
-        champion = Rankings(*parts, spans) if setup.group else Tallies(*parts)
+        tallies = Tallies(setup, self.fitted.label, slices, segments)
         if CHALLENGER in rows.computed:
-            return Contest(champion, setup, self.context, spans)
-        return champion
+            return Contest(tallies, self.context, spans)
+        return Deferred(tallies, spans) if setup.group else tallies
 
     def refine(self, windows: Sequence[Observed]) -> PerformanceFit:
         mature = [w.accumulated for w in windows if w.accumulated and not w.labels.due]
@@ -124,28 +122,26 @@ class PerformanceCheck(Check[PerformanceSpec, PerformanceFit]):
 
     def measure(self, window: Observed) -> Outcome:
         realized: Realized = window.accumulated or Realized()
-        withheld = self._withheld(window, realized)
-        metrics = {} if withheld else realized.metrics()
-        realized_rows = realized.effective_rows()
-        realized_figures = self._figures(Reason.PERFORMANCE_DROP, metrics, realized_rows)
+        withheld = window.labels.withheld("realized metrics", realized.labels.rows, window.rows)
+        slices = {} if withheld else realized.metrics()
         labels = LabelCounts() if withheld or realized.problem else realized.labels
         others = {"label": self.fitted.label.figures(labels, _BUDGET_OF_THE_LABEL)}
         others |= self._unscored(window)
         if window.in_reference:
-            return Outcome(figures={"realized": realized_figures, **others})
+            return Outcome(figures={"realized": self._figures(slices), **others})
 
-        estimates, rows, problem = self._estimate(window)
+        estimates, problem = self._estimate(window)
         coverage = realized.labels.rows / window.rows
-        both_alert = bool(metrics) and coverage < _LABELS_SETTLE_IT
+        both_alert = bool(slices) and coverage < _LABELS_SETTLE_IT
         budget = (1 - _BUDGET_OF_THE_LABEL) / (2 if both_alert else 1)
-        realized_figures = replace(realized_figures, budget=budget)
-        reason = Reason.ESTIMATED_PERFORMANCE_DROP
+        realized_figures = replace(self._figures(slices), budget=budget)
         estimated_figures = replace(
-            self._figures(reason, {ALL_ROWS: estimates}, {ALL_ROWS: rows}),
+            self._figures(estimates),
+            reason=Reason.ESTIMATED_PERFORMANCE_DROP,
             sentence=lambda shift: f"estimated {shift.amount_sentence()}",
             band="realized",
             budget=budget,
-            alerts=both_alert or not metrics,
+            alerts=both_alert or not slices,
         )
         problem = realized.problem or problem
         coverages = {
@@ -157,13 +153,13 @@ class PerformanceCheck(Check[PerformanceSpec, PerformanceFit]):
             figures={"realized": realized_figures, "estimated": estimated_figures, **others},
             notes=[problem] if problem else withheld + labels.notes(self.context.roles.weight),
             failed=bool(problem),
-            lacks_labels=not metrics,
+            lacks_labels=not slices,
         )
-        self._add_bounds(outcome, metrics.get(ALL_ROWS, {}), realized_rows[ALL_ROWS])
+        self._add_bounds(outcome, *slices.get(ALL_ROWS, Measured({}, 0)))
         if self.context.challenger and not problem:
-            add_challenge(outcome, window, realized.comparison if metrics else None, self.context)
-        if metrics and not window.is_rebuilt:
-            self._keep_losses(outcome, window, realized.rows[ALL_ROWS])
+            add_challenge(outcome, window, realized.comparison if slices else None, self.context)
+        if slices and self.fitted.row_losses and not window.is_rebuilt:
+            outcome.details |= self.fitted.row_losses.details(self._setup, window, realized.rows)
         return outcome
 
     def annotate(self, window: Observed, outcome: Outcome, verdicts: Verdicts) -> None:
@@ -193,33 +189,9 @@ class PerformanceCheck(Check[PerformanceSpec, PerformanceFit]):
         """For the current data."""
         return Setup.of(self.fitted.target, self.context, self.context.current)
 
-    @cached_property
-    def _names(self) -> list[str]:
-        """The metrics that the model has."""
-        return list(self.fitted.reference)
-
-    def _figures(
-        self,
-        reason: Reason,
-        metrics: Mapping[int, Mapping[str, MetricValue]],
-        rows: Mapping[int, int],
-    ) -> Figures:
-        shape = len(self.context.slices), len(self._names)
-        values, variances, counts = np.full((3, *shape), np.nan)
-        for number, own in metrics.items():
-            for index, name in enumerate(self._names):
-                if name in own:
-                    values[number, index], variances[number, index] = own[name]
-                    counts[number, index] = rows[number]
-        return Figures(
-            scale=Scale.AMOUNT,
-            values=values,
-            variances=variances,
-            rows=counts,
-            reason=reason,
-            flattered=self.fitted.may_be_training_rows,
-            **judged_as(self.fitted.reference),
-        )
+    def _figures(self, slices: Mapping[int, Measured]) -> Figures:
+        reference, flattered = self.fitted.reference, bool(self.fitted.sign_of_training)
+        return figures_of(slices, len(self.context.slices), reference, flattered=flattered)
 
     def _add_bounds(self, outcome: Outcome, metrics: Mapping[str, MetricValue], rows: int) -> None:
         settings, reason = self.settings, Reason.PERFORMANCE_OUT_OF_BOUNDS
@@ -233,11 +205,6 @@ class PerformanceCheck(Check[PerformanceSpec, PerformanceFit]):
                 outcome.notes.append(f"Too few rows give {name} to hold it against its bound.")
                 outcome.is_unsure = True
 
-    def _keep_losses(self, outcome: Outcome, window: Observed, scored_rows: int) -> None:
-        row_losses = self.fitted.row_losses
-        if row_losses and (kept := row_losses.kept(self._setup, window, scored_rows)):
-            outcome.details["losses"] = kept
-
     def _trace_drops(self, window: Observed, findings: Sequence[Finding]) -> None:
         """Tell the drops on all rows where they are, if the reference shows what is usual."""
         drops = [
@@ -245,8 +212,8 @@ class PerformanceCheck(Check[PerformanceSpec, PerformanceFit]):
             for finding in findings
             if finding["reason"] is Reason.PERFORMANCE_DROP and "segment" not in finding["labels"]
         ]
-        has_new_level = window.past and window.past.accepted.keys() & self._names
-        reference_misleads = self.fitted.may_be_training_rows or has_new_level
+        has_new_level = window.past and window.past.accepted.keys() & self.fitted.reference
+        reference_misleads = self.fitted.sign_of_training or has_new_level
         if drops and self.fitted.row_losses and not reference_misleads:
             self.fitted.row_losses.trace(self._setup, self.context, window, drops)
 
@@ -269,36 +236,24 @@ class PerformanceCheck(Check[PerformanceSpec, PerformanceFit]):
         )
         return {"unscored": share}
 
-    def _withheld(self, window: Observed, realized: Realized) -> list[str]:
-        """Return why the window's labels would mislead or show nothing, if they would."""
-        if window.labels.due:
-            return [f"Realized metrics wait {window.labels.maturing}"]
-        if not realized.labels.rows:
-            return ["No row of the window has a label, so there are no realized metrics."]
-        one_sided = window.labels.only_positives and realized.labels.rows < window.rows
-        if one_sided and self.fitted.target.task == "binary":
-            return ["Only one class is labelled, so there are no realized metrics."]
-        return []
-
-    def _estimate(self, window: Observed) -> tuple[Mapping[str, MetricValue], int, str | None]:
-        """Return the estimated metrics, their effective rows, and what is wrong with the rows."""
+    def _estimate(self, window: Observed) -> tuple[dict[int, Measured], str | None]:
+        """Return the estimated metrics, which only all rows have, and what is wrong with those."""
         if not self.fitted.estimator:
-            return {}, 0, None
+            return {}, None
         setup, rows = self._setup, window.sample[:_ESTIMATED_ROWS]
         rows = rows.filter(setup.can_estimate(rows) & setup.has_weight(rows))
         if (problem := setup.strange_classes(rows, labels=False)) or not len(rows):
-            return {}, 0, problem
+            return {}, problem
         scoring = start_scoring(setup)
         scoring.expect(rows, self.fitted.estimator)
-        weights = setup.weights(rows)
-        return scoring.metrics(), effective_rows(weights.sum(), float(weights @ weights)), None
+        return {ALL_ROWS: scoring.measured()}, None
 
     def _measurements(
         self, figures: Mapping[str, Figures], verdicts: Verdicts
     ) -> Iterator[Measurement]:
         realized, estimated = figures["realized"].values, figures["estimated"].values
         for number, labels in enumerate(self.context.slices.labels):
-            for index, name in enumerate(self._names):
+            for index, name in enumerate(self.fitted.reference):
                 values = {"realized": realized[number, index]}
                 if number == ALL_ROWS:
                     values["estimated"] = estimated[number, index]

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -12,7 +13,7 @@ from driftgauge.checks.base import Context
 from driftgauge.checks.meaning.describing import describe_target, known_classes
 from driftgauge.checks.performance.pairing import FEWEST_ROWS, Difference, Pairing
 from driftgauge.checks.performance.ranking import mean_ndcg
-from driftgauge.checks.performance.realized import Comparison, Rankings, Realized, Tallies
+from driftgauge.checks.performance.realized import Comparison, Deferred, Realized, Tallies
 from driftgauge.checks.performance.setup import Setup
 from driftgauge.errors import DriftgaugeError, InsufficientDataError, first_line
 from driftgauge.profile.accumulator import Sink
@@ -24,24 +25,21 @@ from driftgauge.sources.source import Span
 _DESCRIBED_ROWS = 50_000
 
 
-class Contest(Sink):
+class Contest(Deferred):
     """Sets aside the few columns that both models need, as a paired interval reads them twice."""
 
-    def __init__(
-        self, champion: Tallies | Rankings, setup: Setup, context: Context, spans: Sequence[Span]
-    ) -> None:
+    def __init__(self, champion: Tallies, context: Context, spans: Sequence[Span]) -> None:
+        super().__init__(champion, spans)
         assert context.challenger and context.challenger.scorer
-        computed = [column.name for column in context.challenger.scorer.fields]
-        super().__init__([*champion.columns, *computed])
-        self._champion, self._setup, self._context, self._spans = champion, setup, context, spans
-        self._challenger = context.challenger
+        self.columns += [column.name for column in context.challenger.scorer.fields]
+        self._setup, self._context, self._challenger = champion.setup, context, context.challenger
 
     def __reduce__(self) -> tuple[Any, ...]:
         """Spark's executors only set rows aside."""
         return Sink, (self.columns,)
 
     def finish(self) -> dict[int, Realized]:
-        found = self._champion.of_sink(self, self._spans)
+        found = super().finish()
         sound = {index for index, window in found.items() if not window.problem}
         compared: dict[int, Comparison] = defaultdict(Comparison)
         try:
@@ -135,14 +133,12 @@ def _setup_of(challenger: Challenger, champion: Setup, context: Context, rows: p
     spec, roles = spec.model_copy(update=changes), context.roles
     roles = roles.model_copy(update={"prediction": CHALLENGER})
     own = describe_target(spec, roles, model, rows, computed=True, decisions=challenger.decisions)
-    classes = own.labels_of(known_classes(spec, model))
-    return Setup(
-        own,
+    classes = known_classes(spec, model) if CHALLENGER_CHANCES in rows.column_names else []
+    return replace(
+        champion,
+        target=own,
         prediction=CHALLENGER,
-        label=champion.label,
-        group=champion.group,
-        model_classes=classes if CHALLENGER_CHANCES in rows.column_names else [],
+        model_classes=own.labels_of(classes),
         computed=True,
-        weight=champion.weight,
         chances_column=CHALLENGER_CHANCES,
     )

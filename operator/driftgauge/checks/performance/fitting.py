@@ -62,23 +62,24 @@ class PerformanceFit(Plain):
         elif rankings := [w.rankings[ALL_ROWS] for w in windows if w.rankings]:
             means, weights = np.array([(each.ndcg.value, each.weight) for each in rankings]).T
             values = {"ndcg_at_10": np.average(means, weights=weights)}
+        elif self.target.task == "ranking":
+            raise InsufficientDataError(
+                "No query of the reference has items with different labels, so every order is "
+                "perfect; check columns.group, and if only the relevant items are labelled, set "
+                "data.labels.default."
+            )
         if not values:
             raise InsufficientDataError("No row of the reference can be scored.")
-        return self.model_copy(update={"reference": {n: float(v) for n, v in values.items()}})
-
-    @property
-    def may_be_training_rows(self) -> bool:
-        return self._sign is not None
-
-    @property
-    def _sign(self) -> str | None:
-        if max(self.reference.get(name, 0) for name in ("roc_auc", "accuracy", "r2")) >= _FLAWLESS:
-            return "The model is all but flawless on the reference, which may be its training data"
-        return self.sign_of_training
+        sign = self.sign_of_training
+        if max(values.get(name, 0) for name in ("roc_auc", "accuracy", "r2")) >= _FLAWLESS:
+            sign = "The model is all but flawless on the reference, which may be its training data"
+        reference = {name: float(value) for name, value in values.items()}
+        return self.model_copy(update={"reference": reference, "sign_of_training": sign})
 
     def notes(self) -> list[str]:
-        effect = f"{self._sign}, so metrics are judged against the first monitored windows."
-        return [*self.target.notes, *([effect] if self._sign else [])]
+        effect = "so metrics are judged against the first monitored windows"
+        training = [f"{self.sign_of_training}, {effect}."] if self.sign_of_training else []
+        return self.target.notes + training
 
 
 def fit_performance(

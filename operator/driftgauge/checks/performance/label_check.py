@@ -8,11 +8,10 @@ from driftgauge.api.alerts import Accepted
 from driftgauge.api.checks.performance import PerformanceSpec
 from driftgauge.api.result import measure
 from driftgauge.checks.base import Check, Observed, ReferenceRows, Verdicts
-from driftgauge.checks.meaning.task import holds_numbers
+from driftgauge.checks.meaning.task import first_classes, holds_numbers
 from driftgauge.checks.performance.fitting import labelled_sample
 from driftgauge.checks.performance.labels import LabelCounts, LabelShape, mark_late
 from driftgauge.profile.accumulator import Accumulator, Batch
-from driftgauge.rows.classes import class_codes
 from driftgauge.rows.roles import Roles, require_columns
 from driftgauge.rows.rows import Outline
 from driftgauge.rows.weights import weights_of
@@ -42,7 +41,7 @@ class LabelCheck(Check[PerformanceSpec, LabelShape]):
         assert rows and name
         sample, is_usable = labelled_sample(self.context, rows)
         labels = sample[name].filter(is_usable)
-        are_few = len(class_codes(labels)[0]) <= _MOST_NUMBERED_CLASSES
+        are_few = len(first_classes(labels)) <= _MOST_NUMBERED_CLASSES
         are_named = spec.task in ("binary", "multiclass") or name in spec.columns.categorical
         are_classes = are_named or (are_few and not spec.task) or not holds_numbers(labels)
         return LabelShape.fit(name, labels, are_classes=are_classes)
@@ -54,7 +53,7 @@ class LabelCheck(Check[PerformanceSpec, LabelShape]):
 
     def measure(self, window: Observed) -> Outcome:
         counts: LabelCounts = window.accumulated or LabelCounts()
-        withheld = self._withheld(window, counts)
+        withheld = window.labels.withheld("shares of the label", counts.rows, window.rows)
         shown = LabelCounts() if withheld else counts
         return Outcome(
             measure({"label_coverage": counts.rows / window.rows}) + self.fitted.mean(shown),
@@ -69,16 +68,6 @@ class LabelCheck(Check[PerformanceSpec, LabelShape]):
             outcome.notes.append("Too few rows have a label to judge.")
         if self.context.current.late:
             mark_late(outcome)
-
-    def _withheld(self, window: Observed, counts: LabelCounts) -> list[str]:
-        """Return why the window's labels would mislead or show nothing, if they would."""
-        if window.labels.due:
-            return [f"The label's distribution waits {window.labels.maturing}"]
-        if not counts.rows:
-            return ["No row of the window has a label."]
-        if window.labels.only_positives and counts.rows < window.rows:
-            return ["Only one class is labelled, so the label's distribution is not known."]
-        return []
 
 
 class _Counter(Accumulator[LabelCounts]):

@@ -1,11 +1,14 @@
 """What the judge must know of each metric: which way is worse, and what change matters. Pure."""
 
 from collections.abc import Mapping
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
+from driftgauge.api.reasons import Reason
+from driftgauge.checks.performance.tallies import Measured
 from driftgauge.sources.values import Floats
+from driftgauge.verdict.figures import Figures, Scale
 from driftgauge.verdict.rule import Direction
 
 
@@ -41,9 +44,21 @@ KINDS = {
 }
 
 
-def judged_as(reference: Mapping[str, float]) -> dict[str, Any]:
-    """Return the fields of `Figures` that follow from the metrics of the `reference`."""
+def figures_of(
+    measured: Mapping[int, Measured],
+    slices: int,
+    reference: Mapping[str, float],
+    *,
+    flattered: bool,
+) -> Figures:
+    """Return the metrics that the `reference` has, for all `slices`. Not each was `measured`."""
     names = list(reference)
+    values, variances, rows = np.full((3, slices, len(names)), np.nan)
+    for number, own in measured.items():
+        for index, name in enumerate(names):
+            if name in own.metrics:
+                values[number, index], variances[number, index] = own.metrics[name]
+                rows[number, index] = own.rows
     kinds = [KINDS[name] for name in names]
     is_bias, is_auc = (np.array([name == one for name in names]) for one in ("bias", "roc_auc"))
 
@@ -55,12 +70,18 @@ def judged_as(reference: Mapping[str, float]) -> dict[str, Any]:
         """A gross fault doubles a loss, leaves an AUC at chance, or biases by twice the `mae`."""
         return size(usual - 0.5 * is_auc) * np.where(is_bias, 2, 1)
 
-    return {
-        "label": "metric",
-        "subjects": names,
-        "direction": np.array([kind.worse for kind in kinds]),
-        "ideal": np.array([kind.ideal for kind in kinds]),
-        "min_change": np.array([kind.min_change for kind in kinds]),
-        "floor": lambda change, usual: change * size(usual),
-        "gross": gross,
-    }
+    return Figures(
+        scale=Scale.AMOUNT,
+        values=values,
+        variances=variances,
+        rows=rows,
+        reason=Reason.PERFORMANCE_DROP,
+        label="metric",
+        subjects=names,
+        direction=np.array([kind.worse for kind in kinds]),
+        ideal=np.array([kind.ideal for kind in kinds]),
+        min_change=np.array([kind.min_change for kind in kinds]),
+        floor=lambda change, usual: change * size(usual),
+        flattered=flattered,
+        gross=gross,
+    )

@@ -3,7 +3,8 @@
 A query's nDCG is `Σ label / log2(rank + 1)` over its ten highest scores, divided by the same sum
 in the labels' own order. Tied scores share their labels evenly. A query with no relevant item has
 no nDCG. A window's value is the mean over its queries, each with the mean weight of its rows.
-Lower is worse.
+Lower is worse. Where each query's items all have one label, any order is perfect, and the window
+has no value.
 """
 
 from collections.abc import Iterable
@@ -12,7 +13,7 @@ from typing import NamedTuple
 import pyarrow as pa
 
 from driftgauge.checks.performance.setup import Setup
-from driftgauge.checks.performance.tallies import MetricValue
+from driftgauge.checks.performance.tallies import Measured, MetricValue
 from driftgauge.errors import DataError
 from driftgauge.profile.accumulator import SLICE
 from driftgauge.rows.classes import quantities
@@ -21,6 +22,7 @@ from driftgauge.sources.values import categories
 
 _QUERIES = """
 select slice, query, count(*) as items, avg(weight) as weight,
+    min(gain) < max(gain) as can_err,
     sum(shared_gain / log2(shown + 1)) filter (shown <= 10)
         / sum(gain / log2(ideal + 1)) filter (ideal <= 10) as ndcg
 from (
@@ -33,14 +35,14 @@ from (
 group by slice, query having max(gain) > 0 and max(weight) > 0
 """
 _DIFFERENCES = f"""
-select slice, own.items, own.weight, other.ndcg - own.ndcg as ndcg
+select slice, own.items, own.weight, own.can_err, other.ndcg - own.ndcg as ndcg
 from ({_QUERIES.format(score="score")}) own
     join ({_QUERIES.format(score="other_score")}) other using (slice, query)
 """
 _MEANS = """
 with queries as ({queries}), means as (
     select slice, sum(weight) as total, sum(weight * ndcg) / sum(weight) as mean
-    from queries group by slice
+    from queries group by slice having bool_or(can_err)
 )
 select slice, sum(items), total, count(*), mean, sum((weight * (ndcg - mean) / total) ** 2)
 from queries join means using (slice) group by slice, total, mean
@@ -56,6 +58,9 @@ class Ranked(NamedTuple):
     weight: float
     queries: int
     ndcg: MetricValue
+
+    def measured(self) -> Measured:
+        return Measured({"ndcg_at_10": self.ndcg}, self.rows)
 
 
 def mean_ndcg(

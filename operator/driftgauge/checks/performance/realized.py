@@ -1,10 +1,8 @@
 """The accumulators that measure every window and segment against its labels."""
 
-from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 
-import numpy as np
 import pyarrow as pa
 
 from driftgauge.checks.performance.labels import LabelCounts, LabelShape
@@ -12,13 +10,11 @@ from driftgauge.checks.performance.pairing import Difference
 from driftgauge.checks.performance.ranking import Ranked, mean_ndcg
 from driftgauge.checks.performance.scoring import Scoring, start_scoring
 from driftgauge.checks.performance.setup import Setup
-from driftgauge.checks.performance.tallies import EXACT_SCORES, MetricValue
+from driftgauge.checks.performance.tallies import EXACT_SCORES, Measured
 from driftgauge.profile.accumulator import Accumulator, Batch, Sink
 from driftgauge.rows.slices import ALL_ROWS, Slices
-from driftgauge.rows.weights import effective_rows
 from driftgauge.sources.periods import split
 from driftgauge.sources.source import Span
-from driftgauge.sources.values import Floats
 
 _SCORES_OF_A_SEGMENT = 2048
 
@@ -44,9 +40,8 @@ class Realized:
 
     labels: LabelCounts = field(default_factory=LabelCounts)
     """Of the rows that have a label, whether or not they have a prediction."""
-    rows: Counter[int] = field(default_factory=Counter)
-    weights: dict[int, Floats] = field(default_factory=dict)
-    """The sums of those rows' weights and of their squares. A ranking has none."""
+    rows: int = 0
+    """Those that are in `scorings`."""
     scorings: dict[int, Scoring] = field(default_factory=dict)
     rankings: dict[int, Ranked] = field(default_factory=dict)
     problem: str | None = None
@@ -56,7 +51,6 @@ class Realized:
     def merge(self, other: "Realized") -> "Realized":
         self.labels = self.labels.merge(other.labels)
         self.rows += other.rows
-        self.weights |= {n: self.weights.get(n, 0) + sums for n, sums in other.weights.items()}
         self.problem = self.problem or other.problem
         for number, scoring in other.scorings.items():
             if number in self.scorings:
@@ -65,81 +59,58 @@ class Realized:
                 self.scorings[number] = scoring
         return self
 
-    def effective_rows(self) -> Counter[int]:
-        """Return `rows`, with fewer where uneven weights make them show less."""
-        weighted = {number: effective_rows(*sums) for number, sums in self.weights.items()}
-        return Counter({**self.rows, **weighted})
-
-    def metrics(self) -> dict[int, Mapping[str, MetricValue]]:
+    def metrics(self) -> dict[int, Measured]:
         """Return the metrics of each slice that has any."""
-        if self.problem:
-            return {}
-        found = {number: scoring.metrics() for number, scoring in self.scorings.items()}
-        return {**found, **{n: {"ndcg_at_10": own.ndcg} for n, own in self.rankings.items()}}
+        slices = {} if self.problem else self.scorings | self.rankings
+        return {number: each.measured() for number, each in slices.items()}
 
 
 class Tallies(Accumulator[Realized]):
-    """For a model whose metrics add up over rows."""
+    """Adds up each window's rows. Of a ranking it counts only the labels, until `of_sink`."""
 
     def __init__(
         self, setup: Setup, label: LabelShape, slices: Slices, segments: Sequence[str]
     ) -> None:
         super().__init__([*setup.columns, *segments])
-        self._setup, self._label, self._slices = setup, label, slices
+        self.setup, self._label, self._slices = setup, label, slices
 
     def summarize(self, batch: Batch) -> dict[int, Realized]:
         return {index: self._tally(rows) for index, rows in batch.windows(self.columns)}
 
     def of_sink(self, sink: Sink, spans: Sequence[Span]) -> dict[int, Realized]:
-        """Return what `finish` would, had the rows that wait in `sink` come here."""
+        """Return what the rows that wait in `sink` show."""
         for table in sink.tables():
             self.merge({index: self._tally(rows) for index, rows in split(table, spans)})
+        if self.setup.group:
+            tables = sink.by_slice(spans, self._slices)
+            scorable = (rows.filter(self.setup.can_score(rows)) for rows in tables)
+            for tag, ranked in mean_ndcg(scorable, self.setup).items():
+                window, number = divmod(tag, len(self._slices))
+                self.parts[window].rankings[number] = ranked
         return self.parts
 
     def _tally(self, rows: pa.Table) -> Realized:
-        setup = self._setup
+        setup = self.setup
         rows = rows.filter(setup.has_label(rows))
         found = Realized(self._label.count(rows, setup.weights(rows)))
+        if setup.group:
+            return found
         rows = rows.filter(setup.has_prediction(rows) & setup.has_weight(rows))
-        found.problem = setup.strange_classes(rows)
+        found.rows, found.problem = len(rows), setup.strange_classes(rows)
         if len(rows) and not found.problem:
             for number, part in self._slices.split(rows):
                 resolution = EXACT_SCORES if number == ALL_ROWS else _SCORES_OF_A_SEGMENT
                 found.scorings[number] = start_scoring(setup, resolution)
                 found.scorings[number].realize(part)
-                weights = setup.weights(part)
-                found.rows[number] = len(part)
-                found.weights[number] = np.array([weights.sum(), weights @ weights])
         return found
 
 
-class Rankings(Sink):
-    """For a ranking model: the rows of one query may lie in any batch."""
+class Deferred(Sink):
+    """Tallies after the scan, for a ranking: the rows of one query may lie in any batch."""
 
-    def __init__(
-        self,
-        setup: Setup,
-        label: LabelShape,
-        slices: Slices,
-        segments: Sequence[str],
-        spans: Sequence[Span],
-    ) -> None:
-        super().__init__([*setup.columns, *segments])
-        self._setup, self._label, self._slices, self._spans = setup, label, slices, spans
+    def __init__(self, tallies: Tallies, spans: Sequence[Span]) -> None:
+        super().__init__(tallies.columns)
+        self._tallies, self._spans = tallies, spans
 
     def finish(self) -> dict[int, Realized]:
-        return self.of_sink(self, self._spans)
-
-    def of_sink(self, sink: Sink, spans: Sequence[Span]) -> dict[int, Realized]:
-        """Return what the rows that wait in `sink` show."""
-        setup, found = self._setup, {index: Realized() for index in range(len(spans))}
-        for table in sink.tables():
-            for index, rows in split(table.filter(setup.has_label(table)), spans):
-                found[index].merge(Realized(self._label.count(rows, setup.weights(rows))))
-        scorable = (
-            rows.filter(setup.can_score(rows)) for rows in sink.by_slice(spans, self._slices)
-        )
-        for tag, ranked in mean_ndcg(scorable, setup).items():
-            window, number = divmod(tag, len(self._slices))
-            found[window].rows[number], found[window].rankings[number] = ranked.rows, ranked
-        return found
+        return self._tallies.of_sink(self, self._spans)

@@ -62,16 +62,16 @@ class RowLosses(Plain):
         )
         return cls(metric=metric, in_reference=losses, grid=grid)
 
-    def kept(self, setup: Setup, window: Observed, scored_rows: int) -> Losses | None:
-        """Return what the window's result keeps, if any sampled row has a loss."""
+    def details(self, setup: Setup, window: Observed, scored_rows: int) -> dict[str, Losses]:
+        """Return what the window's result keeps: nothing, unless a sampled row has a loss."""
         rows = window.labelled_sample
         chosen = np.flatnonzero(setup.can_score(rows))[: _rows_to_keep(window)]
         if not len(chosen):
-            return None
+            return {}
         rows = rows.take(chosen)
         losses = np.abs(start_scoring(setup).signed_losses(rows))
         sample = self.grid.sample(rows, losses, setup.weights(rows), copies_of(rows))
-        return Losses(metric=self.metric, rows=scored_rows, sample=sample.packed())
+        return {"losses": Losses(metric=self.metric, rows=scored_rows, sample=sample.packed())}
 
     def trace(
         self, setup: Setup, context: Context, window: Observed, drops: Sequence[Finding]

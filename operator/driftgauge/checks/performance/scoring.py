@@ -14,12 +14,14 @@ from driftgauge.checks.performance.tallies import (
     EXACT_SCORES,
     Confusion,
     Errors,
+    Measured,
     MetricValue,
     Ordering,
     Probabilities,
     log_loss,
 )
 from driftgauge.rows.classes import class_codes, class_places, quantities
+from driftgauge.rows.weights import effective_rows
 from driftgauge.sources.values import Floats
 
 _CONFIDENCE = "__confidence"
@@ -38,10 +40,26 @@ class Scoring(ABC):
     def __init__(self, setup: Setup) -> None:
         self.setup, self.target = setup, setup.target
         self.tallies: list[Any] = []
+        self._weights = np.zeros(2)
+        """The sums of the counted rows' weights and of their squares."""
 
     def merge(self, other: "Scoring") -> None:
+        self._weights += other._weights
         for mine, theirs in zip(self.tallies, other.tallies, strict=True):
             mine.merge(theirs)
+
+    def metrics(self) -> dict[str, MetricValue]:
+        """Return the metrics that exist."""
+        return {name: own for tally in self.tallies for name, own in tally.metrics().items()}
+
+    def measured(self) -> Measured:
+        return Measured(self.metrics(), effective_rows(*self._weights))
+
+    def _weigh_in(self, rows: pa.Table) -> Floats:
+        """Return the weights of rows that are being counted, and add them to the sums."""
+        weight = self.setup.weights(rows)
+        self._weights += weight.sum(), weight @ weight
+        return weight
 
     @abstractmethod
     def realize(self, rows: pa.Table) -> None:
@@ -54,10 +72,6 @@ class Scoring(ABC):
     @abstractmethod
     def fit(self, rows: pa.Table, features: list[str], categorical: list[str]) -> Estimator:
         """Return the estimator that `expect` takes. All of `rows` are labelled."""
-
-    @abstractmethod
-    def metrics(self) -> dict[str, MetricValue]:
-        """Return the metrics that exist."""
 
     @abstractmethod
     def effects(self, rows: pa.Table) -> dict[str, Floats]:
@@ -89,10 +103,10 @@ class _Values(Scoring):
         self.tallies = [self._errors]
 
     def realize(self, rows: pa.Table) -> None:
-        self._errors.add(self._errors.known(*self._pair(rows)), self.setup.weights(rows))
+        self._errors.add(self._errors.known(*self._pair(rows)), self._weigh_in(rows))
 
     def expect(self, rows: pa.Table, estimator: Estimator) -> None:
-        prediction, weight = quantities(rows[self.setup.prediction]), self.setup.weights(rows)
+        prediction, weight = quantities(rows[self.setup.prediction]), self._weigh_in(rows)
         error, *losses = estimator.expect(prediction, rows).T
         losses = [confined(loss, prediction, weight) for loss in losses]
         self._errors.add(self._errors.expected(prediction, error, *losses), weight)
@@ -102,9 +116,6 @@ class _Values(Scoring):
         error = label - prediction
         outcomes = np.column_stack([error, np.abs(error), error**2])
         return fit_estimator(prediction, outcomes, weight, rows.select(features), categorical)
-
-    def metrics(self) -> dict[str, MetricValue]:
-        return self._errors.metrics()
 
     def effects(self, rows: pa.Table) -> dict[str, Floats]:
         return self._errors.effects(self._errors.known(*self._pair(rows)))
@@ -124,20 +135,20 @@ class _Scores(Scoring):
         super().__init__(setup)
         self._ordering, self._probabilities = Ordering(resolution), Probabilities()
         self._confusion = Confusion("positive")
-        self.tallies = [self._ordering, self._probabilities, self._confusion]
+        self.tallies = [self._ordering, self._confusion, self._probabilities]
         if self.target.probability:
             self.loss_metric = "log_loss"
         else:
             self.loss_metric = None if self.target.threshold is None else "error_rate"
 
     def realize(self, rows: pa.Table) -> None:
-        score, weight = self.setup.score(rows), self.setup.weights(rows)
+        score, weight = self.setup.score(rows), self._weigh_in(rows)
         positive = self.setup.is_positive(rows)
         self._ordering.add(score, positive, weight)
         self._add(score, positive, weight, 1.0)
 
     def expect(self, rows: pa.Table, estimator: Estimator) -> None:
-        score, weight = self.setup.score(rows), self.setup.weights(rows)
+        score, weight = self.setup.score(rows), self._weigh_in(rows)
         unconfined = self._claimed(score) + estimator.expect(score, rows)[:, 0]
         chance = confined(unconfined, score, weight, highest=1)
         self._ordering.add(score, chance, weight)
@@ -149,9 +160,6 @@ class _Scores(Scoring):
         surprise = (self.setup.is_positive(rows) - self._claimed(score))[:, None]
         cuts = [] if self.target.threshold is None else [self.target.threshold]
         return fit_estimator(score, surprise, weight, rows.select(features), categorical, cuts)
-
-    def metrics(self) -> dict[str, MetricValue]:
-        return self._ordering.metrics() | self._confusion.metrics() | self._probabilities.metrics()
 
     def effects(self, rows: pa.Table) -> dict[str, Floats]:
         score, positive = self.setup.score(rows), self.setup.is_positive(rows)
@@ -202,7 +210,7 @@ class _Classes(Scoring):
 
     def realize(self, rows: pa.Table) -> None:
         names, said, truth = self._codes(rows)
-        weight = self.setup.weights(rows)
+        weight = self._weigh_in(rows)
         self._confusion.add(names, said, truth, weight)
         if self._orderings:
             answered, chances, belongs = self._answered(rows, names, truth)
@@ -211,7 +219,7 @@ class _Classes(Scoring):
                 ordering.add(chances[:, place], belongs[:, place], weight[answered])
 
     def expect(self, rows: pa.Table, estimator: Estimator) -> None:
-        classes, weight = self.target.classes, self.setup.weights(rows)
+        classes, weight = self.target.classes, self._weigh_in(rows)
         said = class_places(self.setup.said(rows), classes)
         level = said.astype(float)
         right = confined(

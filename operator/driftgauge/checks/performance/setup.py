@@ -16,7 +16,6 @@ from driftgauge.rows.rows import Outline
 from driftgauge.rows.scoring import CHANCES
 from driftgauge.rows.weights import weights_of
 from driftgauge.sources.values import Column, Floats, numbers
-from driftgauge.verdict.wording import quoted_list
 
 
 @dataclass(frozen=True)
@@ -103,10 +102,7 @@ class Setup:
             new = sorted(found - known)
             most_new = MAX_CLASSES if found & known else 1
             if len(new) > most_new or (new and self.target.task == "binary"):
-                return (
-                    f"{column} holds {quoted_list(new)}, and the reference's classes are "
-                    f"{quoted_list(self.target.classes)}; map them to those in the source's query."
-                )
+                return self.target.strange_sentence(column, new)
         return None
 
     def chances(self, rows: pa.Table) -> Floats:

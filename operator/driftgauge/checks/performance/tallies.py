@@ -29,6 +29,13 @@ class MetricValue(NamedTuple):
     variance: float
 
 
+class Measured(NamedTuple):
+    """The metrics of some rows, and how many rows of equal weight would show as much."""
+
+    metrics: dict[str, MetricValue]
+    rows: int
+
+
 class _Means(ABC):
     """Metrics that follow from the weighted means of a few terms. The first term is always 1."""
 
