@@ -26,6 +26,15 @@ def test_it_reads_the_store_and_not_the_data(manifest, store, tmp_path):
     assert "age moved" in (tmp_path / "new" / "r.html").read_text(encoding="utf-8")
 
 
+@pytest.mark.parametrize("command", ["report", "metrics"])
+def test_reading_a_store_imports_nothing_that_only_a_run_needs(manifest, store, command):
+    timed = {"PYTHONPROFILEIMPORTTIME": "1"}
+    done = driftgauge(command, manifest, "--store", store, cwd=store.parent, env=timed)
+    imported = {line.split()[-1] for line in done.stderr.splitlines()}
+    assert "driftgauge.store.store" in imported
+    assert not imported & {"pyarrow", "scipy", "pandas", "duckdb"}
+
+
 @pytest.mark.parametrize(
     ("options", "status", "advice"),
     [

@@ -220,18 +220,15 @@ class MonitorSpec(Spec):
     def _parts_agree(self) -> Self:
         columns, reference, checks = self.columns, self.data.reference, self.enabled_checks()
         stretch = reference and (reference.start or reference.end)
+        rolling = reference and reference.last
+        may_be_binary = self.task in (None, "binary")
         predicted, is_saved = self.is_predicted, self.model and self.model.uri
         bounds = self.checks.performance if "performance" in checks else None
         challenger = self.model and self.model.challenger
         needs = [
             ("data.reference.artifact", reference and reference.artifact, "model.uri", is_saved),
             ("data.reference.from", stretch, "columns.timestamp", columns.timestamp),
-            (
-                "data.reference.last",
-                reference and reference.last,
-                "columns.timestamp",
-                columns.timestamp,
-            ),
+            ("data.reference.last", rolling, "columns.timestamp", columns.timestamp),
             ("data.labels", self.data.labels, "columns.id", columns.id),
             ("data.labels", self.data.labels, "columns.label", columns.label),
             ("schedule.events", self.schedule.events, "columns.timestamp", columns.timestamp),
@@ -245,12 +242,7 @@ class MonitorSpec(Spec):
             ("checks.performance", "performance" in checks, "columns.label", columns.label),
             ("a bound on a metric", bounds and bounds.bounded, "columns.prediction", predicted),
             ("checks.fairness", "fairness" in checks, "columns.prediction", predicted),
-            (
-                "checks.fairness",
-                "fairness" in checks,
-                "a binary task",
-                self.task in (None, "binary"),
-            ),
+            ("checks.fairness", "fairness" in checks, "a binary task", may_be_binary),
             ("a monitor with the default checks", not checks, "data.reference", reference),
             *(
                 (f"checks.{name}", name not in WORK_WITHOUT_REFERENCE, "data.reference", reference)

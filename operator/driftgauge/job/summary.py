@@ -15,6 +15,7 @@ from driftgauge.api.base import duration
 from driftgauge.api.conditions import shorten
 from driftgauge.api.monitor import MonitorSpec
 from driftgauge.api.outcomes import newest_measurements, replay, standing_notices, window_outcome
+from driftgauge.api.reasons import Reason
 from driftgauge.api.result import Result, Status, Window
 from driftgauge.api.run import (
     MAX_FINDINGS,
@@ -23,6 +24,7 @@ from driftgauge.api.run import (
     MAX_SUMMARY_BYTES,
     CheckSummary,
     CheckWork,
+    Fill,
     NotedFinding,
     RunSummary,
     SubjectValues,
@@ -30,7 +32,6 @@ from driftgauge.api.run import (
     subject,
 )
 from driftgauge.engine import registry
-from driftgauge.job.fill import fill_of
 from driftgauge.windows import cadence_of
 
 _FINDING_BYTES = MAX_SUMMARY_BYTES * 5 // 8
@@ -91,7 +92,7 @@ def _check_summary(
             window.end,
             by_end.get(window.end, missing),
             by_end.get(_labelled_window(spec, work.name, window, now).end),
-        ).model_copy(update={"fill": fill_of(of_all_checks[window])})
+        ).model_copy(update={"fill": _fill_of(of_all_checks[window])})
         for window in work.windows
     ]
     newest_first = [by_end[end] for end in sorted(by_end, reverse=True)]
@@ -109,6 +110,18 @@ def _check_summary(
             SubjectValues(labels=dict(labels), values=named) for labels, named in values.items()
         ],
     )
+
+
+def _fill_of(results: Sequence[Result]) -> Fill | None:
+    """Return what hints that a window's rows are still on their way, given all its results."""
+    read = [result for result in results if result.status != Status.FAILED]
+    reasons = {found["reason"] for result in read for found in result.findings}
+    if any(result.rows == 0 for result in read):
+        is_judged = any(result.check == "statistics" for result in read)
+        return Fill.PAUSE if is_judged and Reason.EMPTY_WINDOW not in reasons else Fill.EMPTY
+    if any(result.partial for result in read):
+        return Fill.PARTIAL
+    return Fill.UNUSUAL if Reason.ROW_COUNT_CHANGE in reasons else None
 
 
 def _labelled_window(spec: MonitorSpec, check: str, window: Window, now: datetime) -> Window:

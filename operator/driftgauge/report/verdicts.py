@@ -8,6 +8,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from datetime import datetime
+from functools import cached_property
 from statistics import median_low
 
 from driftgauge.api.checks import CHECK_NAMES
@@ -78,14 +79,16 @@ class Note:
 
 
 class VerdictLog:
-    """The verdicts of one monitor. A later result for a check and window replaces the earlier."""
+    """The verdicts of one monitor, to be read once all its results have been added.
+
+    A later result for a check and window replaces the earlier.
+    """
 
     def __init__(self, accepted: Mapping[str, datetime] | None = None) -> None:
         self._accepted = accepted or {}
         self.monitor = ""
         self._verdicts: dict[str, dict[AnyWindow, CheckVerdict]] = defaultdict(dict)
         self._spans: dict[AnyWindow, AnyWindow] = {}
-        self._held: dict[str, ByWindow] | None = None
         self._drift: dict[AnyWindow, dict[Column, float]] = {}
         self._importance: dict[AnyWindow, dict[str, float]] = {}
         self._reference_importance: dict[str | None, dict[str, float]] = {}
@@ -95,7 +98,6 @@ class VerdictLog:
         # One object for each window: comparing two equal ones is slow, and a year has thousands.
         span = self._spans.setdefault(result.window, result.window)
         self._verdicts[result.check][span] = CheckVerdict.of(result)
-        self._held = None
         if result.check == "drift" and result.findings:
             self._drift[result.window] = _by_column(result, "jensen_shannon")
         if result.check == "attribution":
@@ -104,16 +106,12 @@ class VerdictLog:
             if result.findings:
                 self._importance[result.window] = _by_feature(result, "importance")
 
-    @property
+    @cached_property
     def verdicts(self) -> dict[str, ByWindow]:
         """By check, in the manifest's order, then by window, oldest first."""
-        if self._held is None:
-            order = {name: place for place, name in enumerate(CHECK_NAMES)}
-            checks = sorted(self._verdicts, key=lambda name: (order.get(name, len(order)), name))
-            self._held = {
-                check: held_open(self._verdicts[check], self._accepted) for check in checks
-            }
-        return self._held
+        known = [check for check in CHECK_NAMES if check in self._verdicts]
+        checks = known + sorted(self._verdicts.keys() - known)
+        return {check: held_open(self._verdicts[check], self._accepted) for check in checks}
 
     def stretches(self) -> list[Stretch]:
         """Return every window in a stretch, oldest first."""

@@ -8,7 +8,7 @@ import json
 from collections.abc import Callable
 from http import HTTPStatus
 from ipaddress import ip_address
-from typing import Any, Protocol
+from typing import Any
 from urllib.parse import urlsplit
 
 from driftgauge.api.base import GROUP
@@ -26,11 +26,6 @@ class RefusalError(DriftgaugeError):
     def __init__(self, status: HTTPStatus, message: str) -> None:
         super().__init__(message)
         self.status = status
-
-
-class Access(Protocol):
-    def admit(self, host: str, authorization: str) -> MaySee:
-        """Given a request's two headers, return what its caller may see, or refuse it."""
 
 
 class OpenAccess:
@@ -84,6 +79,10 @@ class KubernetesAccess:
             return _status_of(self._review_access, spec).get("allowed") is True
 
         return may_get
+
+
+Access = OpenAccess | KubernetesAccess
+"""Given a request's two headers, `admit` returns what its caller may see, or refuses it."""
 
 
 def _status_of(create_review: Any, spec: dict[str, Any]) -> dict[str, Any]:
