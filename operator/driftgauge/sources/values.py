@@ -1,7 +1,7 @@
 """Read any plain column as numbers or as categories, the same way everywhere."""
 
-from collections.abc import Sequence
-from typing import TypeAlias
+from collections.abc import Collection, Sequence
+from typing import Any, TypeAlias
 
 import numpy as np
 import pyarrow as pa
@@ -63,6 +63,14 @@ def number_matrix(table: pa.Table) -> Floats:
     if not (values.min() >= -_LARGEST_NUMBER and values.max() <= _LARGEST_NUMBER):
         values[np.abs(values) > _LARGEST_NUMBER] = np.nan
     return values
+
+
+def padded(rows: Collection[NDArray[Any]], filler: np.generic, width: int = 0) -> NDArray[Any]:
+    """Return arrays of any lengths as the rows of one matrix, of at least this `width`."""
+    matrix = np.full((len(rows), max([width, *map(len, rows)])), filler)
+    for index, row in enumerate(rows):
+        matrix[index, : len(row)] = row
+    return matrix
 
 
 def spelled_out(rows: pa.Table) -> pa.Table:

@@ -7,6 +7,7 @@ chance, and how `minChange` becomes a floor.
 from collections.abc import Sequence
 from dataclasses import replace
 from datetime import datetime
+from functools import cached_property
 
 import numpy as np
 
@@ -55,20 +56,24 @@ class Band(Plain):
         """Judge one window's figures. `min_change` is the user's, if they set one."""
         expected = Expectation.stacked([usual.at(start) for usual in self.usual], len(self.varies))
         values, rows = (_padded(a, len(self.rows)) for a in (figures.values, _rows_of(figures)))
-        is_segment = np.arange(len(values))[:, None] != ALL_ROWS
         too_few = rows < FEWEST_ROWS
-        # Where windows of a row or two are the rule, such as daily totals, they are judged.
-        normally_small = (rows >= self.rows / 2) & ~is_segment & (figures.scale is not Scale.SHARE)
-        values = steadied(figures.scale, np.where(too_few & ~normally_small, np.nan, values))
+        if figures.scale is not Scale.SHARE:
+            # Where windows of a row or two are the rule, such as daily totals, they are judged.
+            normally_small = rows[ALL_ROWS] >= self.rows[ALL_ROWS] / 2
+            too_few[ALL_ROWS] &= ~normally_small
+        values = steadied(figures.scale, np.where(too_few, np.nan, values))
         floors = self.floors(figures, min_change, expected.value)
         if figures.scale is Scale.SHARE:
             variances = cautious_variance(values, rows, expected.value, self.total_rows)
             # Small reference windows expect too little of a rare share, unless this is as small.
-            bias = rarity_bias(self.rarity, self.rows) - rarity_bias(self.rarity, rows)
-            floors = floors + np.fmax(bias, 0)
+            floors = floors + np.fmax(self._bias - rarity_bias(self.rarity, rows), 0)
         else:
             variances = self._variances(figures, values, rows, expected)
         return _judge(figures, expected, values, variances, floors, alpha)
+
+    @cached_property
+    def _bias(self) -> Floats:
+        return rarity_bias(self.rarity, self.rows)
 
     def floors(self, figures: Figures, min_change: float | None, expected: Floats) -> Floats:
         """Return the smallest change that matters, on the scale where figures are judged."""
@@ -153,11 +158,13 @@ def learn_band(
     slices = max(len(figures.values) for figures in windows)
     present, inverse_rows, total_rows, hits = np.zeros((4, slices, windows[0].values.shape[1]))
     for figures in windows:
-        rows = np.where(np.isnan(figures.values), np.nan, _rows_of(figures))
-        present[: len(rows)] += ~np.isnan(figures.values)
-        inverse_rows[: len(rows)] += np.nan_to_num(1 / np.maximum(rows, 1))
-        total_rows[: len(rows)] += np.nan_to_num(rows)
-        hits[: len(rows)] += np.nan_to_num(rows * figures.values)
+        has_value, own = ~np.isnan(figures.values), slice(len(figures.values))
+        is_counted = has_value & ~np.isnan(_rows_of(figures))
+        rows = np.where(is_counted, _rows_of(figures), 0)
+        present[own] += has_value
+        inverse_rows[own] += is_counted / np.maximum(rows, 1)
+        total_rows[own] += rows
+        hits[own] += np.where(is_counted, figures.values, 0) * rows
     first, shares = windows[0], hits / np.maximum(total_rows, 1)
     if first.scale is Scale.SHARE and len(windows) > 1 and _is_sparse(windows):
         pooled = replace(first, values=np.where(total_rows > 0, shares, np.nan), rows=total_rows)

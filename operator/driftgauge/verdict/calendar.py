@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from datetime import datetime, timedelta
+from functools import lru_cache
 from itertools import pairwise, product
 
 import numpy as np
@@ -24,11 +25,16 @@ _NEARLY_A_YEAR = timedelta(days=330)
 
 def terms(starts: Starts) -> Floats:
     """Return a `[windows, TERMS]` matrix. Column 0 is the constant."""
-    readings = [(s.weekday(), s.hour, s.timetuple().tm_yday) if s else (0, 0, 0) for s in starts]
-    weekday, hour, day = np.array(readings, float).reshape(-1, 3).T[:, :, None]
-    weekend, hours = weekday >= 5, hour == np.arange(1, 24)
-    blocks = [np.ones_like(day), weekend, weekday == np.arange(1, 7), _waves(hour / 24, 2)]
-    return np.hstack([*blocks, hours, hours & weekend, _waves(day / 365.25, 3)])
+    readings = ((s.weekday(), s.hour, s.timetuple().tm_yday) if s else (0, 0, 0) for s in starts)
+    return np.array([_terms(*reading) for reading in readings])
+
+
+@lru_cache(maxsize=64)
+def _terms(weekday: int, hour: int, day: int) -> Floats:
+    is_weekend, hours = weekday >= 5, hour == np.arange(1, 24)
+    weekly = [1, is_weekend], weekday == np.arange(1, 7)
+    daily = _waves(hour / 24, 2), hours, hours & is_weekend
+    return np.concatenate([*weekly, *daily, _waves(day / 365.25, 3)])
 
 
 def patterns(starts: Starts) -> list[list[int]]:
@@ -56,6 +62,6 @@ def is_seasonal(pattern: Sequence[int]) -> bool:
     return _YEARLY_WAVES[0] in pattern
 
 
-def _waves(cycles: Floats, harmonics: int) -> Floats:
+def _waves(cycles: float, harmonics: int) -> Floats:
     angles = 2 * np.pi * cycles * np.arange(1, harmonics + 1)
-    return np.stack([np.sin(angles), np.cos(angles)], axis=2).reshape(len(cycles), -1)
+    return np.array([np.sin(angles), np.cos(angles)]).T.ravel()

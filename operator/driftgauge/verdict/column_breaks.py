@@ -111,11 +111,9 @@ class ColumnBreaks:
         self.summaries = summarize(list(window.values))
         held, alerted = past.marks(columns.keys)
         self._figures = figures = column_figures.derive(
-            _aligned(past.memories, columns.names),
+            _stacked(columns, past.memories, self.summaries),
             held,
             alerted,
-            self.summaries,
-            columns.reference,
             is_numeric=columns.is_numeric,
             is_date=columns.is_date,
             min_change=columns.min_change,
@@ -143,7 +141,7 @@ class ColumnBreaks:
         # A vector's length is constant as a rule, so it is stuck only while all its components are.
         varying = set(compress(columns.keys, ~self.summaries["constant"]))
         self._constant = [key not in varying for key in columns.keys]
-        self._open = {key for key in columns.keys if past.state(key).lasts_while}
+        self._open = {key for key in past.troubled if past.state(key).lasts_while}
 
     @property
     def timely(self) -> list[str]:
@@ -331,12 +329,17 @@ class ColumnBreaks:
         return number(float(value), digits)
 
 
-def _aligned(memories: Sequence[Memory], names: list[str]) -> Summaries:
-    """Return `[windows, columns]`. A column that a window did not keep has no rows there."""
-    found = np.zeros((len(memories), len(names)), COLUMN)
+def _stacked(columns: ColumnSet, memories: Sequence[Memory], now: Summaries) -> Summaries:
+    """Return the reference, the earlier windows and this one, as `[windows, columns]`.
+
+    A column that a window did not keep has no rows there.
+    """
+    names = columns.names
+    found = np.zeros((len(memories) + 2, len(names)), COLUMN)
     # Copying whole records as bytes is many times faster than field by field.
     records = found.view(f"V{COLUMN.itemsize}")
-    for index, memory in enumerate(memories):
+    records[0], records[-1] = columns.reference.view(records.dtype), now.view(records.dtype)
+    for index, memory in enumerate(memories, 1):
         if memory.summaries.dtype != COLUMN:
             continue
         kept = memory.summaries.view(records.dtype)

@@ -88,25 +88,21 @@ class ColumnFigures:
 
 
 def derive(
-    earlier: Summaries,
+    windows: Summaries,
     held: Flags,
     alerted: Flags,
-    now: Summaries,
-    reference: Summaries,
     *,
     is_numeric: Flags,
     is_date: Flags,
     min_change: float = 0.15,
 ) -> ColumnFigures:
-    """Return the figures of `now`, and of the `[windows, columns]` summaries `earlier`.
+    """Return the figures of the last of `windows`, and of the earlier ones.
 
-    `held` and `alerted` are `incidents.history_marks` for each column. `reference` summarizes the
-    whole reference as one window, with the values that it holds only once as unknown. It stands in
-    for the history until that is long enough.
+    `windows` is `[windows, columns]`. Its first row summarizes the whole reference as one window,
+    with the values that it holds only once as unknown, and stands in for the history until that
+    is long enough. `held` and `alerted` are `incidents.history_marks` for the rows in between.
     """
-    # Copying whole records as bytes is many times faster than field by field.
-    parts = (part.view(f"V{now.itemsize}") for part in (reference[None], earlier, now[None]))
-    windows = np.concatenate(list(parts)).view(now.dtype)
+    reference, now = windows[0], windows[-1]
     past = _Pool.of(windows[:-1], held, alerted)
     nature = _nature(past, now, is_date)
     has_values = windows["sampled"] >= FEWEST_ROWS
@@ -243,6 +239,8 @@ def _floors(history: Floats, variances: Floats, quiet: Flags, min_change: float)
 
 def _is_stuck(past: _Pool, now: Summaries) -> Flags:
     """Return whether one value fills a column that usually varies within a window."""
+    if not now["constant"].any():
+        return np.zeros(len(now), bool)
     shares, count = past.summaries["top_shares"], past.quiet.sum(axis=0)
     varies = past.usually(shares[..., _VARIED_VALUES - 1] > 0) & (count >= FEWEST_WINDOWS)
     chance = (shares[..., 0] ** now["sampled"] * past.quiet).sum(axis=0) / np.maximum(count, 1)
@@ -336,13 +334,14 @@ def _shares_at_cuts(quantiles: Floats, cuts: Floats) -> Floats:
 
 def _top_shares(windows: Summaries, pool: Flags) -> tuple[Keys, Floats]:
     """Return one column's commonest categories in the pool, and their shares in every window."""
-    keys, shares, places = windows["top_keys"], windows["top_shares"], SHAPE.stop - SHAPE.start
-    distinct, which = np.unique(keys[:-1][pool], return_inverse=True)
-    pooled = shares[:-1][pool].ravel()
-    totals, listings = np.bincount(which.ravel(), pooled), np.bincount(which.ravel(), pooled > 0)
-    regular = np.flatnonzero(2 * listings > pool.sum())
-    top = distinct[regular[np.argsort(-totals[regular], kind="stable")[:places]]]
-    found = np.einsum("wvk,wv->wk", keys[..., None] == top, shares)
+    keys, shares = windows["top_keys"].copy(), windows["top_shares"].copy()  # Packed is slow.
+    places = SHAPE.stop - SHAPE.start
+    listed = keys[:-1][pool[:, None] & (shares[:-1] > 0)]
+    distinct, listings = np.unique(listed, return_counts=True)
+    regular = distinct[2 * listings > pool.sum()]
+    by_key = np.einsum("kwv,wv->wk", regular[:, None, None] == keys, shares)
+    order = np.argsort(-by_key[:-1][pool].sum(axis=0, dtype=float), kind="stable")[:places]
+    top, found = regular[order], by_key[:, order]
     chosen, table = np.zeros(places, np.uint32), np.full((len(windows), places), np.nan)
     # A category that is not listed holds between nothing and the last listed share.
     chosen[: len(top)], table[:, : len(top)] = top, np.where(found > 0, found, shares[:, -1:] / 2)

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from driftgauge.sources.values import Flags, Floats
+from driftgauge.sources.values import Flags, Floats, padded
 
 Keys = NDArray[np.uint32]
 
@@ -14,6 +14,9 @@ LEVELS = np.sin((np.arange(QUANTILES) + 0.5) * np.pi / QUANTILES / 2) ** 2
 """Evenly spaced on the arcsine scale, so every share is kept to a tenth of the default floor."""
 TOP_VALUES = 32
 DECIMALS = (0, 3)
+_LARGEST = np.finfo(np.float32).max / 8
+"""Leaves room to add up ranges."""
+_NO_KEY = np.float32(np.nan).view(np.uint32)
 
 COLUMN = np.dtype(
     [
@@ -29,11 +32,7 @@ COLUMN = np.dtype(
         ("unknown", "f4"),  # The share of values that the reference lacks.
         ("unknown_keys", "u4", TOP_VALUES),
         ("unknown_shares", "f4", TOP_VALUES),
-        (
-            "novelty",
-            "f4",
-            3,
-        ),  # Far, new and spike, as they were found at the time.
+        ("novelty", "f4", 3),  # Far, new and spike, as they were found at the time.
     ]
 )
 """A window's summary is an array of these, one for each column."""
@@ -54,6 +53,11 @@ class ColumnValues:
     """Which keys the reference lacks. In a reference window: which no other window holds."""
     follows_time: bool = False
 
+    @property
+    def sampled(self) -> int:
+        values = self.keys if self.numbers is None else self.numbers
+        return 0 if values is None else len(values)
+
 
 def are_groups(copies: NDArray[np.integer]) -> bool:
     """Return whether copies are groups, given how often each distinct row occurs.
@@ -65,8 +69,12 @@ def are_groups(copies: NDArray[np.integer]) -> bool:
 
 def independent_rows(row_hashes: NDArray[np.uint64]) -> NDArray[np.intp]:
     """Return the rows to summarize: exact copies, as of a group booking, count once."""
-    _, first, copies = np.unique(row_hashes, return_index=True, return_counts=True)
-    return np.sort(first) if are_groups(copies) else np.arange(len(row_hashes))
+    ordered = np.sort(row_hashes)
+    if (ordered[1:] == ordered[:-1]).any():
+        _, first, copies = np.unique(row_hashes, return_index=True, return_counts=True)
+        if are_groups(copies):
+            return np.sort(first)
+    return np.arange(len(row_hashes))
 
 
 def has_decimals(numbers: Floats, digits: int) -> Flags:
@@ -78,31 +86,41 @@ def summarize(columns: list[ColumnValues]) -> NDArray[np.void]:
     """Return one `COLUMN` record for each column. An absent column has all its rows missing."""
     summary = np.zeros(len(columns), COLUMN)
     summary["quantiles"] = summary["novelty"] = summary["fractional"] = np.nan
-    for record, column in zip(summary, columns, strict=True):
-        record["rows"], record["missing"] = column.rows, column.missing / max(column.rows, 1)
-        record["constant"], record["follows_time"] = column.constant, column.follows_time
-        keys = column.keys
-        if column.numbers is not None and len(column.numbers):
-            largest = np.finfo(np.float32).max / 8  # Leaves room to add up ranges.
-            ordered = np.sort(column.numbers).clip(-largest, largest) + 0.0
-            record["quantiles"] = ordered[(LEVELS * len(ordered)).astype(np.intp)]
-            record["fractional"] = [has_decimals(ordered, digits).mean() for digits in DECIMALS]
-            keys = ordered.astype(np.float32).view(np.uint32)
-        if keys is None or not len(keys):
-            continue
-        record["sampled"] = len(keys)
-        record["top_keys"], record["top_shares"] = _commonest(keys, len(keys))
-        if column.is_unknown is not None:
-            unknown = keys[column.is_unknown]
-            record["unknown"] = len(unknown) / len(keys)
-            record["unknown_keys"], record["unknown_shares"] = _commonest(unknown, len(keys))
+    for field in ("rows", "constant", "follows_time"):
+        summary[field] = [getattr(column, field) for column in columns]
+    summary["missing"] = [column.missing / max(column.rows, 1) for column in columns]
+    sampled = np.array([column.sampled for column in columns], np.intp)
+    summary["sampled"] = sampled
+
+    numbers = {i: c.numbers for i, c in enumerate(columns) if c.numbers is not None and c.sampled}
+    numeric, ordered = list(numbers), padded(numbers.values(), np.float64(np.nan), TOP_VALUES)
+    ordered.sort(axis=1)
+    ordered = ordered.clip(-_LARGEST, _LARGEST) + 0.0
+    sizes = sampled[numeric, None]
+    summary["quantiles"][numeric] = np.take_along_axis(ordered, (LEVELS * sizes).astype(np.intp), 1)
+    fractional = [has_decimals(ordered, digits).sum(axis=1, dtype=np.int32) for digits in DECIMALS]
+    summary["fractional"][numeric] = np.transpose(fractional) / sizes
+    _list_commonest(summary, "top", numeric, ordered.astype(np.float32).view(np.uint32))
+
+    keys = {i: c.keys for i, c in enumerate(columns) if c.keys is not None and c.sampled}
+    categorical, unknown = list(keys), [own[columns[i].is_unknown] for i, own in keys.items()]
+    summary["unknown"][categorical] = list(map(len, unknown)) / sampled[categorical]
+    _list_commonest(summary, "top", categorical, padded(keys.values(), _NO_KEY, TOP_VALUES))
+    _list_commonest(summary, "unknown", categorical, padded(unknown, _NO_KEY, TOP_VALUES))
     return summary
 
 
-def _commonest(keys: Keys, total: int) -> tuple[Keys, Floats]:
-    """Return the commonest keys and their shares of `total`, padded with zeros."""
-    distinct, counts = np.unique(keys, return_counts=True)
-    order = np.argsort(-counts, kind="stable")[:TOP_VALUES]
-    top_keys, shares = np.zeros(TOP_VALUES, np.uint32), np.zeros(TOP_VALUES)
-    top_keys[: len(order)], shares[: len(order)] = distinct[order], counts[order] / total
-    return top_keys, shares
+def _list_commonest(summary: NDArray[np.void], kind: str, columns: list[int], keys: Keys) -> None:
+    """Fill in the keys and shares of one `kind` for some columns. Spare places keep their zeros."""
+    ordered, width = np.sort(keys, axis=1), keys.shape[1]
+    is_first = np.ones(keys.shape, bool)
+    is_first[:, 1:] = ordered[:, 1:] != ordered[:, :-1]
+    firsts, counts = np.flatnonzero(is_first), np.zeros(keys.shape, np.int32)
+    counts.ravel()[firsts] = np.diff(firsts, append=keys.size)
+    counts[ordered == _NO_KEY] = 0
+    # One number orders the keys by their count, and then by their place.
+    ranks = np.arange(width, dtype=np.int32) - counts * width
+    top = np.sort(np.partition(ranks, TOP_VALUES - 1, axis=1)[:, :TOP_VALUES], axis=1) % width
+    top_counts = np.take_along_axis(counts, top, axis=1)
+    summary[f"{kind}_keys"][columns] = np.take_along_axis(ordered, top, axis=1) * (top_counts > 0)
+    summary[f"{kind}_shares"][columns] = top_counts / summary["sampled"][columns, None]

@@ -125,7 +125,7 @@ class Past:
         """Return `[windows, keys]` twice: which are held out of the history, and which alerted."""
         held = np.tile(~self._teaching[:, None], len(keys))
         alerted = np.zeros_like(held)
-        troubled = {key: self._marks_of(key) for key in self._troubled.intersection(keys)}
+        troubled = {key: self._marks_of(key) for key in self.troubled.intersection(keys)}
         for index, key in enumerate(keys):
             if key in troubled:
                 own_held, alerted[:, index] = troubled[key]
@@ -135,9 +135,10 @@ class Past:
     def figures(self, name: str, slices: Array, places: Array) -> Array:
         """Return `[2, windows, tests]`: the values and variances of some figures, or NaN."""
         found = np.full((2, len(self.memories), len(slices)), np.nan)
+        last_slice = slices.max()
         for index, memory in enumerate(self.memories):
             if (kept := self.kept_figures(memory, name)) is not None:
-                has = slices < kept.shape[1]
+                has = slices < kept.shape[1] if kept.shape[1] <= last_slice else slice(None)
                 found[:, index, has] = kept[:, slices[has], places[has]]
         found[1] **= 2
         return found
@@ -151,7 +152,7 @@ class Past:
         return np.array([memory.teaches for memory in self.memories], bool)
 
     @cached_property
-    def _troubled(self) -> set[SubjectKey]:
+    def troubled(self) -> set[SubjectKey]:
         """The subjects with a window that is not plainly usual."""
         reset = map(SubjectKey, (*self.accepted, *self.renewed))
         return {*reset, *(key for memory in self.memories for key in memory.states)}

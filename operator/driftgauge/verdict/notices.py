@@ -32,24 +32,29 @@ def notices(
     `settled` are the keys of the incidents that became notices, and have not been mended.
     """
     past = lookback.past
-    changes, variances = [verdict.change], [verdict.variances]
-    for memory in past.own[1 - POOLED_WINDOWS :]:
-        kept = past.kept_figures(memory, name)
-        if kept is not None and memory.teaches and kept.shape[1:] == verdict.change.shape:
-            change, deviation = kept.astype(np.float32)
-            # A fault is not the world moving.
+    memories = [
+        memory
+        for memory in past.own[1 - POOLED_WINDOWS :]
+        if (kept := past.kept_figures(memory, name)) is not None
+        and memory.teaches
+        and kept.shape[1:] == verdict.change.shape
+    ]
+    changes = np.array([verdict.change, *(m.figures[name][0] for m in memories)], np.float32)
+    for change, memory in zip(changes[1:], memories, strict=True):
+        if memory.states or memory.off_reference:  # A fault is not the world moving.
             change[:, _faulty_in(memory, name, figures, settled)] = np.nan
-            changes.append(change)
-            variances.append(deviation**2)
-    stacked = np.array(changes, np.float32)
-    present = ~np.isnan(stacked)
+    present = ~np.isnan(changes)
     count = np.maximum(present.sum(axis=0), 1)
-    mean = np.where(present[0], np.where(present, stacked, 0).sum(axis=0) / count, np.nan)
-    variance = np.where(present, np.array(variances, np.float32), 0).sum(axis=0) / count**2
+    mean = np.where(present[0], changes.sum(axis=0, where=present) / count, np.nan)
     floor = verdict.floor
     if figures.scale is Scale.SHARE:
         # A few stray rows may be a fault, which is why rare shares have a low floor, but no trend.
         floor = np.fmax(floor, lookback.min_change or np.asarray(figures.min_change))
+    if not (np.abs(mean) > floor).any():  # As in most windows.
+        return []
+    deviations = (memory.figures[name][1].astype(np.float32) for memory in memories)
+    variances = np.array([verdict.variances, *map(np.square, deviations)], np.float32)
+    variance = variances.sum(axis=0, where=present) / count**2
     pooled = compare_mean(figures, verdict.usual, mean, variance, count, floor, lookback.alpha)
     # The history keeps few digits, which must not turn 100% into 99.99998%.
     values = in_own_units(figures.scale, pooled.expected + mean).round(5)
@@ -73,8 +78,6 @@ def _faulty_in(
     alerted = [key for key, state in memory.states.items() if state.alerts]
     mended = [key for key in memory.off_reference if key not in settled]
     faulty = {key.subject for key in (*alerted, *mended)}
-    if not faulty:
-        return np.empty(0, np.intp)
     is_faulty = np.array([(subject or name) in faulty for subject in figures.subjects])
     return np.flatnonzero(is_faulty[figures.owners])
 

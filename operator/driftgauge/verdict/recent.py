@@ -12,6 +12,7 @@ Student's, because real swings have long tails. The rule knows nothing of column
 from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime
+from functools import lru_cache
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -137,7 +138,7 @@ def judge(
     is_tested = np.isfinite(values + expected + variances)
     budget = np.sum(is_tested * np.asarray(weights) * (1.0 * falls + rises))
     tail = np.minimum(alpha * np.asarray(weights) / (budget or 1), alpha)
-    normal, student = _quantiles(np.broadcast_to(tail, tests), count)
+    normal, student = _quantiles(tail, count)
 
     between = np.maximum(scatter - sampling, 0)
     # Windows smaller than this one, as in a sampled reference, can hide both a swing and a bias.
@@ -175,17 +176,23 @@ class _Calendar:
 def _calendar(starts: Sequence[datetime], start: datetime) -> _Calendar:
     chosen = peers(starts, start)
     times = [*(starts[index] for index in np.flatnonzero(chosen).tolist()), start]
-    weekday = np.array([time.weekday() for time in times])
-    minute = np.array([60 * time.hour + time.minute for time in times])
-    age = np.arange(len(times))[:, None] - np.arange(len(times) - 1)
+    weekday = tuple(time.weekday() for time in times)
+    minute = tuple(60 * time.hour + time.minute for time in times)
     # In the first week of short windows the pattern is the time of day; later it is the weekday.
     is_first_week = len(set(minute)) > 1
-    slots = [0 * weekday, minute] if is_first_week else [0 * weekday, weekday >= 5, weekday]
+    slots = [minute] if is_first_week else [tuple(day >= 5 for day in weekday), weekday]
     if are_months_apart(times):
-        slots = [0 * weekday, np.array([time.month for time in times])]
-    patterns = [((slot[:, None] == slot[:-1]) & (age != 0)).astype(np.float32) for slot in slots]
+        slots = [tuple(time.month for time in times)]
+    return _Calendar(chosen, *_weights(*slots))
+
+
+@lru_cache(maxsize=32)
+def _weights(*slots: tuple[int, ...]) -> tuple[list[Floats], Floats]:
+    """Return `patterns` and `fading`, given each window's slot in each pattern but the first."""
+    age = np.arange(len(slots[0]))[:, None] - np.arange(len(slots[0]) - 1)
+    alike = [True, *(np.equal.outer(slot, slot[:-1]) for slot in slots)]
     fading = np.where(age > 0, 0.5 ** (age / _HALF_LIFE), 0).astype(np.float32)
-    return _Calendar(chosen, patterns, fading)
+    return [(each & (age != 0)).astype(np.float32) for each in alike], fading
 
 
 def _learn(history: Floats, variances: Floats, alerted: Flags, calendar: _Calendar) -> Floats:
@@ -278,7 +285,8 @@ def _without_extremes(past: Floats, trusted: Flags) -> Floats:
 
 def _quantiles(tail: Floats, count: Floats) -> tuple[Floats, Floats]:
     """Return the normal and Student's quantiles. The latter are slow, so each is found once."""
-    tails, which = np.unique(tail, return_inverse=True)
+    tails = np.unique(tail)
+    which = tails.searchsorted(tail)
     table = -stdtrit(np.arange(1, _TAIL_DEGREES + 1), tails[:, None])
     degrees = np.minimum(count - 1, _TAIL_DEGREES).astype(np.intp)
     return -ndtri(tails)[which], table[which, degrees - 1]

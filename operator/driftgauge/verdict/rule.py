@@ -18,6 +18,8 @@ from driftgauge.sources.values import Floats
 from driftgauge.verdict.usual import Expectation
 
 Direction = Literal["down", "up", "both"]
+Tests = tuple[int | NDArray[np.intp], ...] | slice
+"""An index that picks some tests."""
 
 _AS_GOOD_AS_NORMAL = 1e6
 _ROUNDING = 1e-9
@@ -37,7 +39,6 @@ class Verdict:
     """The part of its square that is this window's own sampling."""
     floor: Floats
     """The smallest change that matters."""
-    _degrees: Floats
     _least_fall: Floats
     _least_rise: Floats
     _correction: Floats
@@ -61,7 +62,8 @@ class Verdict:
     @cached_property
     def moved(self) -> NDArray[np.bool_]:
         large = (self.change > self._least_rise) | (-self.change > self._least_fall)
-        large[large] = self._p_values(large) < self._alpha
+        tests = large.nonzero()
+        large[tests] = self._p_values(tests) < self._alpha
         return large
 
     @cached_property
@@ -79,10 +81,10 @@ class Verdict:
         """Above this a value has moved; inf where a rise does not count."""
         return np.asarray(self.band(slice(None))[1])
 
-    def band(self, tests: tuple[int, int] | slice) -> Floats:
+    def band(self, tests: Tests) -> Floats:
         """Return `lower` and `upper` for some tests only: Student's quantiles are slow."""
         tail = self._alpha / self._correction[tests]
-        chance = -stdtrit(self._degrees[tests], tail) * self.deviation[tests]
+        chance = -stdtrit(self._degrees(tests), tail) * self.deviation[tests]
         fall, rise = self._least_fall[tests], self._least_rise[tests]
         reach = np.array([-np.maximum(chance, fall), np.maximum(chance, rise)])
         return np.asarray(self.expected[tests] + reach)
@@ -92,15 +94,25 @@ class Verdict:
         counts = ~np.isinf(np.where(self.change > 0, self._least_rise, self._least_fall))
         size = self.size * counts
         largest = np.fmax.reduceat(size, firsts, axis=-1)
-        leads = size == np.repeat(largest, np.diff(firsts, append=size.shape[-1]), axis=-1)
+        lengths = np.diff(firsts, append=size.shape[-1])
+        leads = np.nonzero(size == np.repeat(largest, lengths, axis=-1))
         found = np.full(size.shape, np.nan)
         found[leads] = np.where(counts[leads], self._p_values(leads), 1.0)
         return np.asarray(np.fmin.reduceat(found, firsts, axis=-1))
 
-    def _p_values(self, tests: NDArray[np.bool_]) -> Floats:
+    def _p_values(self, tests: Tests) -> Floats:
         """Return those of some tests, corrected for all the tests of the call."""
-        tail = stdtr(self._degrees[tests], -self.size[tests])
+        tail = stdtr(self._degrees(tests), -np.abs(self.change[tests]) / self.deviation[tests])
         return np.asarray(np.minimum(tail * self._correction[tests], 1.0))
+
+    def _degrees(self, tests: Tests) -> Floats:
+        """Satterthwaite: only the variance that the reference's windows gave is uncertain."""
+        usual = self.usual
+        scatter, degrees = usual.scatter[tests], usual.degrees[tests]
+        uncertain = scatter - _KNOWN_SAMPLING * np.minimum(scatter, usual.sampling[tests])
+        estimated = np.maximum(uncertain * (1 + usual.leverage[tests]), 1e-300)
+        gain = np.minimum(self.deviation[tests] ** 2, 2 * estimated) / estimated
+        return np.where(degrees > 0, degrees * np.clip(gain**2, 1, 2), _AS_GOOD_AS_NORMAL)
 
 
 def judge(
@@ -124,34 +136,26 @@ def judge(
     variance = own + usual.between + (usual.between + usual.sampling) * leverage
     change = np.where(np.isfinite(variance), np.asarray(values, float) - expected, np.nan)
 
-    # Satterthwaite: only the part of the variance that the reference's windows gave is uncertain.
-    uncertain = usual.scatter - _KNOWN_SAMPLING * np.minimum(usual.scatter, usual.sampling)
-    estimated = np.maximum(uncertain * (1 + leverage), 1e-300)
-    gain = np.minimum(variance, 2 * estimated) / estimated
-    degrees = np.where(
-        usual.degrees > 0, usual.degrees * np.clip(gain**2, 1, 2), _AS_GOOD_AS_NORMAL
-    )
-
     rounding = _ROUNDING * np.abs(expected) + 1e-150
     floor = np.maximum(np.asarray(min_change, float), rounding)
-    sides = np.broadcast_to(np.asarray(direction), change.shape)
+    sides = np.asarray(direction)
     falls, rises = sides != "up", sides != "down"
-    weight = np.broadcast_to(np.asarray(weights, float), change.shape)
-    tails = np.where(np.isnan(expected), 0, weight * (1.0 * falls + rises))
-    tested = tails[~np.isnan(change)].sum() or tails.sum()
-    # A move towards the ideal must pass the mirror image of the expected value.
-    to_mirror = 2 * (np.asarray(ideal, float) - expected)
-    least_fall = np.maximum(floor + np.fmax(-to_mirror, 0), floor / 2 - usual.lowest)
-    least_rise = np.maximum(floor + np.fmax(to_mirror, 0), floor / 2 + usual.highest)
+    weight = np.asarray(weights, float)
+    tails = weight * (1.0 * falls + rises)
+    tested = (tails * ~np.isnan(change)).sum() or (tails * ~np.isnan(expected)).sum()
+    least_fall = least_rise = floor
+    if not np.isnan(ideal).all():
+        # A move towards the ideal must pass the mirror image of the expected value.
+        to_mirror = 2 * (np.asarray(ideal, float) - expected)
+        least_fall, least_rise = floor + np.fmax(-to_mirror, 0), floor + np.fmax(to_mirror, 0)
     return Verdict(
         usual=usual,
         change=change,
         deviation=np.maximum(np.sqrt(variance), rounding / 100),
         variances=np.broadcast_to(own, change.shape),
         floor=floor,
-        _degrees=degrees,
-        _least_fall=np.where(falls, least_fall, np.inf),
-        _least_rise=np.where(rises, least_rise, np.inf),
-        _correction=np.maximum(tested / weight, 1.0),
+        _least_fall=np.where(falls, np.maximum(least_fall, floor / 2 - usual.lowest), np.inf),
+        _least_rise=np.where(rises, np.maximum(least_rise, floor / 2 + usual.highest), np.inf),
+        _correction=np.broadcast_to(np.maximum(tested / weight, 1.0), change.shape),
         _alpha=alpha,
     )

@@ -2,7 +2,6 @@
 
 import numpy as np
 from numpy.typing import ArrayLike
-from scipy.special import rel_entr
 
 from driftgauge.sources.values import Floats
 
@@ -24,6 +23,7 @@ def share_of(stable: ArrayLike) -> Floats:
     return np.asarray(np.sin(np.clip(stable, 0, np.pi) / 2) ** 2)
 
 
+@np.errstate(divide="ignore", invalid="ignore")
 def cautious_variance(stable: Floats, rows: Floats, expected: Floats, known_rows: Floats) -> Floats:
     """Return `1/rows`, raised where a count near zero makes that too bold.
 
@@ -31,12 +31,17 @@ def cautious_variance(stable: Floats, rows: Floats, expected: Floats, known_rows
     The variance is raised until the deviation is that of the likelihood-ratio test against the
     `known_rows` that gave the `expected` value.
     """
-    now, before = share_of(stable), share_of(expected)
-    with np.errstate(divide="ignore", invalid="ignore"):
-        pooled = (now * rows + before * known_rows) / (rows + known_rows)
-        deviance = 2 * (rows * _divergence(now, pooled) + known_rows * _divergence(before, pooled))
-        matching = (stable - expected) ** 2 / deviance - 1 / known_rows
-        return np.asarray(np.where(deviance > 1, np.fmax(matching, 1 / rows), 1 / rows))
+    stable, rows, expected, known_rows = np.broadcast_arrays(stable, rows, expected, known_rows)
+    variances, squares = np.array(1 / rows), (stable - expected) ** 2
+    # Within one deviation there is nothing to correct, and that is where most shares lie.
+    far = np.flatnonzero(squares > variances + 1 / known_rows)
+    now, before = share_of(stable.take(far)), share_of(expected.take(far))
+    rows, known_rows = rows.take(far), known_rows.take(far)
+    pooled = (now * rows + before * known_rows) / (rows + known_rows)
+    deviance = 2 * (rows * _divergence(now, pooled) + known_rows * _divergence(before, pooled))
+    matching = squares.take(far) / deviance - 1 / known_rows
+    variances.put(far, np.where(deviance > 1, np.fmax(matching, 1 / rows), 1 / rows))
+    return variances
 
 
 def rarity_bias(share: Floats, rows: Floats) -> Floats:
@@ -57,4 +62,6 @@ def rarity_spread(share: Floats, rows: Floats) -> Floats:
 
 
 def _divergence(share: Floats, other: Floats) -> Floats:
-    return np.asarray(rel_entr(share, other) + rel_entr(1 - share, 1 - other))
+    """Return Kullback and Leibler's, in which no rows add nothing."""
+    sides = (share, other), (1 - share, 1 - other)
+    return np.asarray(sum(own * np.log(np.fmax(own / theirs, 1e-300)) for own, theirs in sides))

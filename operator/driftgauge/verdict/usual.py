@@ -13,6 +13,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from driftgauge.serialization import Array, Plain
+from driftgauge.sources.batching import in_parallel
 from driftgauge.sources.values import Floats
 from driftgauge.verdict import calendar
 
@@ -112,12 +113,12 @@ def learn(
     floors = np.broadcast_to(np.asarray(floor, float), history.shape[1])
     patterns = _supported_patterns(starts)
     step = max(1, _VALUES_AT_ONCE // len(starts))
-    parts = [
-        _learn_tests(
-            history[:, at : at + step], noise[:, at : at + step], floors[at : at + step], patterns
-        )
-        for at in range(0, max(1, history.shape[1]), step)
-    ]
+
+    def learn_some(at: int) -> dict[str, NDArray[np.generic]]:
+        some = slice(at, at + step)
+        return _learn_tests(history[:, some], noise[:, some], floors[some], patterns)
+
+    parts = list(in_parallel(learn_some, range(0, max(1, history.shape[1]), step)))
     chosen = {index for part in parts for index in np.unique(part["pattern"])}
     terms = sorted({0, *(term for index in chosen for term in patterns[index].terms)})
     for part in parts:
@@ -146,16 +147,26 @@ def _learn_tests(
 ) -> dict[str, NDArray[np.generic]]:
     present = np.isfinite(history) & np.isfinite(noise)
     history, noise = np.where(present, history.astype(float), np.nan), noise.astype(float)
-    kept = present
-    fitted = np.broadcast_to(_mean(history, present), history.shape)
+    kept, guess = present.copy(), _mean(history, present)
+    chosen, coefficients, fitted = _best_fit(history, kept, guess, patterns)
+
+    def fit_again(tests: NDArray[np.intp]) -> None:
+        found = _best_fit(history[:, tests], kept[:, tests], fitted[:, tests], patterns)
+        chosen[tests], coefficients[:, tests], fitted[:, tests] = found
+
     # An incident can hide a pattern, and a weekend can pass for an incident, so take turns.
-    for _ in range(3):
-        chosen, coefficients, fitted = _best_fit(history, kept, fitted, patterns)
-        previous, kept = kept, present & ~_incidents(history - fitted, noise, floors)
-        if (kept == previous).all():
+    tests = np.arange(len(floors))
+    for turn in range(3):
+        if turn:
+            fit_again(tests)
+        strays = _incidents((history - fitted)[:, tests], noise[:, tests], floors[tests])
+        previous, kept[:, tests] = kept[:, tests], present[:, tests] & ~strays
+        if (kept[:, tests] == previous).all():
             break
+        # A test that keeps all its windows, as most do, has its final fit.
+        tests = tests[~(kept[:, tests] & previous).all(axis=0)]
     for _ in range(0 if kept.all() else 4):
-        chosen, coefficients, fitted = _best_fit(history, kept, fitted, patterns)
+        fit_again(tests[~kept[:, tests].all(axis=0)])
 
     deviations = history - fitted
     residuals = np.where(kept, deviations, 0.0)
@@ -193,32 +204,38 @@ def _best_fit(
     centred = np.where(kept, history, guess) - level
     count = np.maximum(kept.sum(axis=0), 1)
     tests = history.shape[1]
-    chosen, best = np.zeros(tests, np.intp), np.full(tests, np.inf)
-    coefficients, fitted = np.zeros((calendar.TERMS, tests)), np.zeros(history.shape)
+    scores, solutions = [], []
     # Rounding must not pass for a better fit.
     negligible = 1e-12 * (centred**2).sum(axis=0) + 1e-24 * level**2 + 1e-300
     for index, pattern in enumerate(patterns):
         solved = pattern.solver @ centred if index else np.zeros((1, tests))
-        predicted = pattern.design @ solved
-        squares = (np.where(kept, centred - predicted, 0.0) ** 2).sum(axis=0)
+        errors = (centred - pattern.design @ solved) * kept
+        squares = np.einsum("wt,wt->t", errors, errors)
         score = count * np.log(squares + negligible) + pattern.rank * np.log(count)
         if index:
             enough = count >= max(2 * pattern.rank, pattern.rank + 4)
             score = np.where(enough, score + _PATTERN_EVIDENCE, np.inf)
-        better = np.flatnonzero(score < best)
-        chosen[better], best[better], fitted[:, better] = index, score[better], predicted[:, better]
-        coefficients[:, better] = 0
-        coefficients[np.ix_(np.array(pattern.terms), better)] = solved[:, better]
+        scores.append(score)
+        solutions.append(solved)
+    chosen = np.argmin(scores, axis=0)
+    # No term after the patterns' last is ever used, and with segments there are very many tests.
+    terms = 1 + max(max(pattern.terms) for pattern in patterns)
+    coefficients, design = np.zeros((terms, tests)), np.zeros((len(history), terms))
+    for index, (pattern, solved) in enumerate(zip(patterns, solutions, strict=True)):
+        coefficients[pattern.terms] += solved * (chosen == index)
+        design[:, pattern.terms] = pattern.design
     coefficients[0] += level
-    return chosen, coefficients, fitted + level
+    return chosen, coefficients, design @ coefficients
 
 
 def _incidents(deviations: Floats, noise: Floats, floors: Floats) -> NDArray[np.bool_]:
     """Mark the windows that stray far from the rest: at most a tenth, or one of seven."""
     allowed = (len(deviations) + 3) // 10
     distance = np.abs(deviations - median(deviations))
-    spread = np.fmax(1.4826 * median(distance), np.sqrt(noise))
-    far = (distance > _INCIDENT_DEVIATIONS * spread) & (distance > floors)
+    far = distance > np.fmax(_INCIDENT_DEVIATIONS * np.sqrt(noise), floors)
+    some = np.flatnonzero(far.any(axis=0))
+    spread = 1.4826 * median(distance[:, some])
+    far[:, some] &= distance[:, some] > _INCIDENT_DEVIATIONS * spread
     crowded = np.flatnonzero(far.sum(axis=0) > allowed)
     order = np.argsort(np.where(far[:, crowded], -distance[:, crowded], 0), axis=0, kind="stable")
     far[order[allowed:], crowded] = False
