@@ -74,7 +74,7 @@ def test_a_mistake_gets_one_sentence_and_its_exit_status(tmp_path, spec, options
 
 
 def test_a_lost_model_or_a_bug_stops_no_other_check(tmp_path, monkeypatch):
-    monkeypatch.setattr(Drift, "measure", lambda *_: 1 / 0)
+    monkeypatch.setattr(Drift, "measure_all", lambda *_: 1 / 0)
     results = run(write(tmp_path, model={"uri": "no-model"}))
     seen = {(result.check, result.status) for result in results}
     assert seen == {("statistics", "ok"), ("drift", "failed"), ("attribution", "failed")}

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from datetime import UTC, datetime, timedelta
-from functools import lru_cache
+from functools import cache
 
 from driftgauge.api.result import Window
 from driftgauge.errors import StoreError
@@ -25,7 +25,7 @@ class History:
         self._known: dict[str, dict[datetime, Memory | None]] = {}
         """By check, and by the end of the window."""
         self._unsaved: dict[str, Memory] = {}
-        self._before = lru_cache(4 * LONG_HISTORY)(lambda end: cadence.floor(end - _MICROSECOND))
+        self._before = cache(lambda end: cadence.floor(end - _MICROSECOND))
 
     def lacking(self, check: str, periods: Sequence[Period], most: int) -> list[Period]:
         """Return the windows with no memory that `periods` look back on, up to `most` each."""

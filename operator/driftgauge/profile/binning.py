@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from driftgauge.profile.encoding import shortened
 from driftgauge.profile.layout import LONE, RARE, ColumnLayout, Layout
-from driftgauge.profile.timekeeping import grows_with_time, is_calendar_field, wall_times
+from driftgauge.profile.timekeeping import Clock, grows_with_time
 from driftgauge.rows.roles import Roles
 from driftgauge.rows.slices import Slices
 from driftgauge.sources.periods import positions
@@ -43,7 +43,7 @@ def choose_layout(
     is None where the rows have no time.
     """
     in_order = np.argsort(positions(sample.slice(0, 4000)), kind="stable")
-    columns, times = [], wall_times(sample[:_CLOCK_ROWS], zone or ZoneInfo("UTC"))
+    columns, clock = [], Clock(positions(sample[:_CLOCK_ROWS]), zone or ZoneInfo("UTC"))
     for name, feature in features.items():
         values = np.empty(0) if name in roles.categorical else numbers(sample[name])
         if np.isnan(values).all():
@@ -54,7 +54,7 @@ def choose_layout(
         is_exempt = name == roles.prediction or name in declared
         if not is_exempt and grows_with_time(sample[name].take(in_order), zone is not None):
             column = column.model_copy(update={"judged": False})
-        elif zone and len(values) and is_calendar_field(values[:_CLOCK_ROWS], times):
+        elif zone and len(values) and clock.has_field(values):
             column = column.model_copy(update={"is_calendar": True})
         columns.append(column)
     return Layout(columns=columns, slices=slices)

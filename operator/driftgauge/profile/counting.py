@@ -13,7 +13,7 @@ from driftgauge.profile.encoding import Encoded
 from driftgauge.profile.hashing import hash_numbers
 from driftgauge.profile.summary import NO_HASH, SKETCH_SIZE, Counts, Shape, smallest_distinct
 from driftgauge.rows.slices import ALL_ROWS
-from driftgauge.sources.values import Floats
+from driftgauge.sources.values import Floats, padded
 
 
 def count(encoded: Encoded, part: slice, *, by_segment: bool, shape: Shape | None = None) -> Counts:
@@ -31,12 +31,17 @@ def count(encoded: Encoded, part: slice, *, by_segment: bool, shape: Shape | Non
             _fill_bins(shape, encoded, block, ordered)
         if shape and shape.sketch.size:
             _fill_sketches(shape, block, _distinct_number_hashes(ordered))
-    for index in layout.categorical:
-        own = buckets[ALL_ROWS, layout.buckets_of(index)]
-        own[:] = np.bincount(encoded.buckets_of(index)[part], minlength=len(own))
+    held = []
+    for index in layout.categorical.tolist():
+        column, own = layout.columns[index], buckets[ALL_ROWS, layout.buckets_of(index)]
+        distinct, row_index = encoded.texts(column.name)
+        by_text = np.bincount(row_index[part], minlength=len(distinct) + 1)
+        own[:] = np.bincount(encoded.text_buckets(index), by_text, len(own))
         if shape and shape.sketch.size:
-            hashes = _distinct_text_hashes(encoded, index, part)
-            _fill_sketches(shape, np.array([index]), hashes[None])
+            held.append(encoded.text_hashes(column.name)[np.flatnonzero(by_text[:-1])])
+    if shape and held:
+        hashes = [_fewest(each.astype(np.uint32)) for each in held]
+        _fill_sketches(shape, layout.categorical, padded(hashes, np.uint32(NO_HASH)))
     unreadable = np.zeros(len(layout.columns), np.int64)
     for index, is_text in encoded.unreadable.items():
         unreadable[index] = np.count_nonzero(is_text[part])
@@ -53,11 +58,14 @@ def shape_of(encoded: Encoded, part: slice) -> Shape:
 
 def _fill_sketches(shape: Shape, columns: NDArray[np.intp], hashes: NDArray[np.uint32]) -> None:
     """Each row of `hashes` holds one hash for each distinct value, and may hold `NO_HASH`."""
-    enough = 2 * SKETCH_SIZE  # Two values may share a hash.
-    if hashes.shape[1] > enough:
-        hashes = np.partition(hashes, enough, axis=1)[:, :enough]
-    sketches = smallest_distinct(hashes)
+    sketches = smallest_distinct(_fewest(hashes))
     shape.sketch[columns, : sketches.shape[1]] = sketches
+
+
+def _fewest(hashes: NDArray[np.uint32]) -> NDArray[np.uint32]:
+    """Drop the hashes that are too large for a sketch, along the last axis."""
+    enough = 2 * SKETCH_SIZE  # Two values may share a hash.
+    return np.partition(hashes, enough)[..., :enough] if hashes.shape[-1] > enough else hashes
 
 
 def _distinct_number_hashes(ordered: Floats) -> NDArray[np.uint32]:
@@ -67,14 +75,6 @@ def _distinct_number_hashes(ordered: Floats) -> NDArray[np.uint32]:
     hashes = hash_numbers(ordered).astype(np.uint32)
     hashes[is_spare] = NO_HASH
     return hashes
-
-
-def _distinct_text_hashes(encoded: Encoded, index: int, part: slice) -> NDArray[np.uint32]:
-    name = encoded.layout.columns[index].name
-    hashes = encoded.text_hashes(name)
-    occurs = np.zeros(len(hashes), bool)
-    occurs[encoded.texts(name)[1][part]] = True
-    return hashes[:-1][occurs[:-1]].astype(np.uint32)
 
 
 def _sorted_blocks(encoded: Encoded, part: slice) -> Iterator[tuple[NDArray[np.intp], Floats]]:
@@ -93,20 +93,23 @@ def _starts(ordered: Floats, limits: Sequence[Floats]) -> NDArray[np.intp]:
 
 def _fill_bins(shape: Shape, encoded: Encoded, block: NDArray[np.intp], ordered: Floats) -> None:
     layout = encoded.layout
-    limits = [layout.columns[index].bin_limits for index in block]
-    starts = _starts(ordered, limits)
-    rows, sums = np.diff(starts, append=ordered.size), np.zeros(len(starts))
-    sums[rows > 0] = np.add.reduceat(ordered.ravel(), starts[rows > 0])
-    # Each column's last range holds its missing values, which have no bin.
-    lasts = np.cumsum(list(map(len, limits))) - 1
     bins = slice(layout.bin_offsets[block[0]], layout.bin_offsets[block[-1] + 1])
-    shape.bin_rows[bins], shape.bin_sums[bins] = np.delete(rows, lasts), np.delete(sums, lasts)
-    shape.count[block] = present = ordered.shape[1] - rows[lasts]
-    totals = np.add.reduceat(shape.bin_sums[bins], layout.bin_offsets[block] - bins.start)
-    shape.mean[block] = totals / np.maximum(present, 1)
+    firsts = layout.bin_offsets[block] - bins.start
+    starts = _starts(ordered, [layout.columns[index].bin_limits for index in block])
+    rows = shape.bin_rows[bins]
+    rows[:] = np.diff(starts, append=ordered.size)
+    # Missing values sort into each column's last bin, to which they must add nothing.
+    is_missing = np.isnan(ordered)
+    missing = np.count_nonzero(is_missing, axis=1) if is_missing[:, -1].any() else 0
+    values = np.where(is_missing, 0, ordered) if np.any(missing) else ordered
+    held = np.flatnonzero(rows > 0)
+    shape.bin_sums[bins][held] = np.add.reduceat(values.ravel(), starts[held])
+    rows[np.append(firsts[1:], len(rows)) - 1] -= missing
+    shape.count[block] = ordered.shape[1] - missing
+    totals = np.add.reduceat(shape.bin_sums[bins], firsts)
+    shape.mean[block] = totals / np.maximum(shape.count[block], 1)
     centred = ordered - shape.mean[block, None]
-    if rows[lasts].any():
-        centred[np.isnan(centred)] = 0
+    centred[is_missing] = 0
     shape.squares[block] = np.einsum("cr,cr->c", centred, centred)
 
 

@@ -60,6 +60,7 @@ class Encoded:
         self._numbers: dict[str, Floats] = {}
         self._texts: dict[str, tuple[pa.Array, NDArray[np.int32]]] = {}
         self._buckets: dict[int, NDArray[np.uint8]] = {}
+        self._text_buckets: dict[int, NDArray[np.uint8]] = {}
         self._text_hashes: dict[str, Hashes] = {}
         self._number_tables: dict[tuple[str, ...], pa.Table] = {}
 
@@ -121,15 +122,21 @@ class Encoded:
 
     def _find_buckets(self, index: int) -> NDArray[np.uint8]:
         column = self.layout.columns[index]
-        missing = column.bucket_count - 1
         if column.kind == "numeric":
             values = self.numbers(column.name)
             # With so few cuts, this beats a binary search several times over.
             found = np.add.reduce((values >= column.cuts[:, None]).view(np.uint8), dtype=np.uint8)
-            found[np.isnan(values)] = missing
+            found[np.isnan(values)] = column.bucket_count - 1
             return np.asarray(found)
-        distinct, row_index = self.texts(column.name)
-        return np.append(column.buckets_of(distinct), np.uint8(missing)).take(row_index)
+        return self.text_buckets(index).take(self.texts(column.name)[1])
+
+    def text_buckets(self, index: int) -> NDArray[np.uint8]:
+        """Return the bucket of each distinct category of `texts`, and then of a missing one."""
+        if index not in self._text_buckets:
+            column = self.layout.columns[index]
+            buckets = column.buckets_of(self.texts(column.name)[0])
+            self._text_buckets[index] = np.append(buckets, np.uint8(column.bucket_count - 1))
+        return self._text_buckets[index]
 
     @cached_property
     def segments(self) -> list[NDArray[np.intp]]:

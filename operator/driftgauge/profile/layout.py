@@ -61,8 +61,8 @@ class ColumnLayout(Plain):
 
     @cached_property
     def bin_limits(self) -> Array:
-        """The same for its bins, and then for its missing values."""
-        return np.concatenate([[-np.inf], self.edges, [np.inf]])
+        """Where each of its bins begins."""
+        return np.concatenate([[-np.inf], self.edges])
 
 
 class Layout(Plain):
@@ -81,6 +81,11 @@ class Layout(Plain):
         return np.cumsum([0, *sizes])
 
     @cached_property
+    def bin_limits(self) -> Array:
+        """Where each bin of each column begins."""
+        return np.concatenate([[], *(self.columns[index].bin_limits for index in self.numeric)])
+
+    @cached_property
     def numeric(self) -> NDArray[np.intp]:
         """The indexes of the numeric columns."""
         return np.flatnonzero([column.kind == "numeric" for column in self.columns])
@@ -90,8 +95,8 @@ class Layout(Plain):
         return tuple(self.columns[index].name for index in self.numeric)
 
     @cached_property
-    def categorical(self) -> list[int]:
-        return [index for index, column in enumerate(self.columns) if column.kind != "numeric"]
+    def categorical(self) -> NDArray[np.intp]:
+        return np.flatnonzero([column.kind != "numeric" for column in self.columns])
 
     @cached_property
     def bucket_places(self) -> list[NDArray[np.intp]]:

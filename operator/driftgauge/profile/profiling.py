@@ -7,6 +7,8 @@ from driftgauge.profile.accumulator import Accumulator, Batch
 from driftgauge.profile.counting import count, shape_of
 from driftgauge.profile.summary import Counts, Profile, Shape
 
+_ROWS_WORTH_A_SHAPE = 5000
+
 
 class Profiler(Accumulator[Profile]):
     """Keeps a whole profile of each window."""
@@ -36,14 +38,16 @@ class ReferenceProfiler(Accumulator[Profile]):
 
     def summarize(self, batch: Batch) -> dict[int, Profile]:
         encoded, ranges, found = batch.encoded, list(batch.bounds.values()), {}
-        # With one window in the batch, one sorting gives both its counts and the shape.
-        pooled = Shape.empty(encoded.layout) if len(ranges) == 1 else None
+        # A shape costs as much for a few rows as for many, so small windows share one.
+        are_large = len(encoded.rows) >= _ROWS_WORTH_A_SHAPE * len(ranges)
+        shapes = [] if are_large else [shape_of(encoded, slice(*rows)) for rows in _joined(ranges)]
         for index, bounds in batch.bounds.items():
-            counts = count(encoded, slice(*bounds), by_segment=index in self._sliced, shape=pooled)
+            shape = Shape.empty(encoded.layout) if are_large else None
+            counts = count(encoded, slice(*bounds), by_segment=index in self._sliced, shape=shape)
             found[index] = Profile(counts, None)
-        shapes = (shape_of(encoded, slice(*bounds)) for bounds in _joined(ranges))
+            shapes += filter(None, [shape])
         no_counts = Counts.empty(encoded.layout, sliced=False)
-        return found | {self.POOLED: Profile(no_counts, pooled or reduce(Shape.merge, shapes))}
+        return found | {self.POOLED: Profile(no_counts, reduce(Shape.merge, shapes))}
 
 
 def _joined(ranges: list[tuple[int, int]]) -> list[tuple[int, int]]:

@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 from driftgauge.profile.accumulator import Accumulator, Batch
 from driftgauge.profile.encoding import shortened
 from driftgauge.profile.hashing import Hashes, number_copies
+from driftgauge.sources.source import POSITION
 from driftgauge.sources.values import spelled_out
 
 SAMPLE_BYTES = 100_000_000
@@ -44,7 +45,7 @@ class Copies:
 
 @dataclass(frozen=True)
 class Sample:
-    """Until it is `settled`, it is in no order and may hold some rows too many."""
+    """Until it is `settled`, it may be in no order and hold some rows too many."""
 
     keys: Hashes
     rows: pa.Table
@@ -56,31 +57,17 @@ class Sample:
 
     def settled(self) -> "Sample":
         """Return the sample itself, in hash order."""
-        chosen, ceiling = self._choose()
-        return self._with_rows(chosen[np.argsort(self.keys[chosen])], ceiling)
-
-    def trimmed(self) -> "Sample":
-        """Return the same rows as `settled`, in the order that is quickest to copy."""
-        return self._with_rows(*self._choose())
-
-    def _choose(self) -> tuple[NDArray[np.intp], int]:
-        """Return the places of the rows that belong in the sample, and its new ceiling."""
-        keys, ceiling = self.keys, self.ceiling
-        if 0 < self.size <= len(keys):
-            ceiling = min(ceiling, int(np.partition(keys, self.size - 1)[self.size - 1]))
-        chosen = np.flatnonzero(keys <= ceiling)
+        chosen = _smallest(self.keys, self.size, self.ceiling)
+        is_full = len(chosen) == self.size > 0
         if self.rows.get_total_buffer_size() > SAMPLE_BYTES / 2:
-            in_order = chosen[np.argsort(keys[chosen])]
-            fitting = _row_bytes(self.rows)[in_order].cumsum().searchsorted(SAMPLE_BYTES) + 1
+            fitting = _row_bytes(self.rows)[chosen].cumsum().searchsorted(SAMPLE_BYTES) + 1
             if fitting < len(chosen):
-                ceiling = int(keys[in_order[fitting - 1]])
-                chosen = np.flatnonzero(keys <= ceiling)
-        if len(chosen) > self.size:  # Copies of a row in several batches share a key.
-            chosen = chosen[np.argsort(keys[chosen], kind="stable")[: self.size]]
-        return chosen, ceiling
-
-    def _with_rows(self, chosen: NDArray[np.intp], ceiling: int) -> "Sample":
-        return replace(self, keys=self.keys[chosen], rows=self.rows.take(chosen), ceiling=ceiling)
+                keys, is_full = self.keys[chosen], True
+                chosen = chosen[keys <= keys[fitting - 1]]
+        ceiling = int(self.keys[chosen[-1]]) if is_full else self.ceiling
+        is_settled = np.array_equal(chosen, np.arange(len(self.keys)))
+        rows = self.rows.combine_chunks() if is_settled else self.rows.take(chosen)
+        return replace(self, keys=self.keys[chosen], rows=rows, ceiling=ceiling)
 
     def merge(self, other: "Sample") -> "Sample":
         rows = pa.concat_tables([self.rows, other.rows], promote_options="permissive")
@@ -89,7 +76,15 @@ class Sample:
         # Copying the rows at every merge would cost more than the rest of the scan.
         held = rows.get_total_buffer_size()
         is_full = max(len(keys) / max(self.size, 1), held / SAMPLE_BYTES) > _SLACK
-        return both.trimmed() if is_full else both
+        return both.settled() if is_full else both
+
+
+def _smallest(keys: Hashes, most: int, ceiling: int) -> NDArray[np.intp]:
+    """Return the places of the `most` smallest keys that are at most `ceiling`, in order."""
+    if most < len(keys):
+        ceiling = min(ceiling, int(np.partition(keys, most)[most]))
+    chosen = np.flatnonzero(keys <= ceiling)
+    return chosen[np.argsort(keys[chosen])[:most]]
 
 
 @dataclass(frozen=True)
@@ -115,16 +110,25 @@ class Sampler(Accumulator[Sample]):
         self._plan = plan
 
     def summarize(self, batch: Batch) -> dict[int, Sample]:
-        plan, found = self._plan, {}
+        plan = self._plan
         row_keys = batch.encoded.keys(plan.hashed_numbers, plan.hashed_texts)
-        keys = number_copies(row_keys)
-        for index, rows in batch.windows(self.columns):
+        keys, chosen, ceilings = number_copies(row_keys), {}, {}
+        for index, (start, end) in batch.bounds.items():
             # An older ceiling is a higher one, so a race with `merge` costs only time.
             ceiling = self.parts[index].ceiling if index in self.parts else _ANY_HASH
-            own = slice(*batch.bounds[index])
-            rows = rows.append_column(ROW_KEY, pa.array(row_keys[own]))
-            best = Sample(keys[own], rows, plan.size, Copies.of(row_keys[own]), ceiling).trimmed()
-            found[index] = replace(best, rows=self._with_short_texts(spelled_out(best.rows)))
+            chosen[index] = own = start + _smallest(keys[start:end], plan.size, ceiling)
+            ceilings[index] = int(keys[own[-1]]) if len(own) == plan.size > 0 else ceiling
+        places = np.concatenate(list(chosen.values()))
+        rows = batch.encoded.rows.select([*self.columns, POSITION]).take(places)
+        rows = self._with_short_texts(spelled_out(rows))
+        rows = rows.append_column(ROW_KEY, pa.array(row_keys[places]))
+        found, first = {}, 0
+        for index, own in chosen.items():
+            # A slice would keep the other windows' rows in memory.
+            part = rows.take(first + np.arange(len(own))) if len(chosen) > 1 else rows
+            copies = Copies.of(row_keys[slice(*batch.bounds[index])])
+            found[index] = Sample(keys[own], part, plan.size, copies, ceilings[index])
+            first += len(own)
         return found
 
     def finish(self) -> Mapping[int, Sample]:

@@ -10,7 +10,7 @@ import pyarrow as pa
 from numpy.typing import NDArray
 
 from driftgauge.api.result import RowRange, Window
-from driftgauge.sources.source import EVERYTHING, POSITION, Span, position_of
+from driftgauge.sources.source import BATCH_BYTES, EVERYTHING, POSITION, Span, position_of
 from driftgauge.sources.values import spelled_out
 
 NOWHERE = np.iinfo(np.int64).min
@@ -18,7 +18,9 @@ NOWHERE = np.iinfo(np.int64).min
 
 _DAY_MICROSECONDS = 86_400_000_000
 _SCATTERED_SPANS = 32
-_BATCHES_HELD = 5
+_ROWS_WORTH_A_SPAN = 3000
+"""The work on this many rows about equals the work that is done once for each span."""
+_MOST_BYTES_HELD = 8 * BATCH_BYTES
 
 
 @dataclass(frozen=True)
@@ -80,7 +82,7 @@ def arrange(rows: pa.Table, spans: Sequence[Span]) -> tuple[pa.Table, dict[int, 
 
 
 def regrouped(batches: Iterable[pa.Table], spans: Sequence[Span]) -> Iterator[pa.Table]:
-    """Sort a few batches at a time where each is scattered over many spans.
+    """Sort several batches at a time where each is scattered over many spans.
 
     Work is done for each span in each batch, so rows in no order of time would multiply it.
     """
@@ -92,14 +94,21 @@ def regrouped(batches: Iterable[pa.Table], spans: Sequence[Span]) -> Iterator[pa
         if in_order or np.count_nonzero(np.bincount(piece)) < _SCATTERED_SPANS:
             yield batch
             continue
-        held.append(batch)
-        if len(held) == _BATCHES_HELD:
-            yield from _drain_sorted(held)
+        held.append(spelled_out(batch.take(np.argsort(positions(batch)))))
+        is_enough = sum(map(len, held)) >= _ROWS_WORTH_A_SPAN * len(starts)
+        if is_enough or sum(each.get_total_buffer_size() for each in held) > _MOST_BYTES_HELD:
+            yield from _dealt_by_position(held)
+            held = []
     if held:
-        yield from _drain_sorted(held)
+        yield from _dealt_by_position(held)
 
 
-def _drain_sorted(held: list[pa.Table]) -> Iterator[pa.Table]:
-    parts, rows = len(held), pa.concat_tables(map(spelled_out, held)).combine_chunks()
-    held.clear()
-    yield from map(rows.take, np.array_split(np.argsort(positions(rows)), parts))
+def _dealt_by_position(tables: list[pa.Table]) -> Iterator[pa.Table]:
+    """Deal the rows of sorted `tables` into as many, each with one stretch of the positions."""
+    order = np.argsort(np.concatenate(list(map(positions, tables))), kind="stable")
+    origins = np.repeat(np.arange(len(tables)), list(map(len, tables)))[order]
+    dealt = np.zeros(len(tables), np.intp)
+    for stretch in np.array_split(origins, len(tables)):
+        counts = np.bincount(stretch, minlength=len(tables))
+        yield pa.concat_tables(map(pa.Table.slice, tables, dealt, counts))
+        dealt += counts

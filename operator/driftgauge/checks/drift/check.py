@@ -1,17 +1,19 @@
 """Measure each window's distances from the reference, and give the judge its shares of rows."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import cached_property
+from itertools import accumulate, pairwise, product
 
 import numpy as np
+import pyarrow as pa
 from numpy.typing import NDArray
 
 from driftgauge.api.checks.drift import DistanceBounds, DriftSpec
 from driftgauge.api.reasons import Reason
 from driftgauge.api.result import Finding, Measurement, measure
 from driftgauge.checks.base import Check, Observed, ReferenceRows, Verdicts
-from driftgauge.checks.drift.columns import ColumnComparison
+from driftgauge.checks.drift.columns import Comparison
 from driftgauge.checks.drift.multivariate import SAMPLE_ROWS, Dependence, fit_dependence
 from driftgauge.checks.drift.shares import Shares
 from driftgauge.checks.drift.stuck import stuck_columns
@@ -29,6 +31,7 @@ from driftgauge.verdict.wording import listed
 
 DEFAULT_MIN_CHANGE = 0.15
 _STUCK_BUDGET = 0.009
+_VALUES_AT_ONCE = 1_500_000
 _SEGMENT_SERIES = 500
 """With more pairs of segment and column than this, only those that drifted are measured."""
 
@@ -68,12 +71,27 @@ class Drift(Check[DriftSpec, DriftFit]):
         )
 
     def measure(self, window: Observed) -> Outcome:
+        return next(self.measure_all([window]))
+
+    def measure_all(self, windows: Sequence[Observed]) -> Iterator[Outcome]:
+        """Encode the samples of a few windows together: most of that work is done once a column."""
+        layout = self.reference.layout
+        together = max(1, _VALUES_AT_ONCE // (SAMPLE_ROWS * len(layout.columns)))
+        for first in range(0, len(windows), together):
+            group = windows[first : first + together]
+            samples = [window.sample[:SAMPLE_ROWS] for window in group]
+            encoded = Encoded(pa.concat_tables(samples, promote_options="permissive"), layout)
+            limits = pairwise(accumulate(map(len, samples), initial=0))
+            for window, (start, end) in zip(group, limits, strict=True):
+                yield self._measure(window, encoded, slice(start, end))
+
+    def _measure(self, window: Observed, encoded: Encoded, part: slice) -> Outcome:
+        """The rows `part` of `encoded` are the window's sample."""
         outcome = Outcome(figures={"shares": self._shares.figures(window)})
-        sample = Encoded(window.sample[:SAMPLE_ROWS], self.reference.layout)
         if window.has_past:
-            outcome.columns = self._columns.of(window, sample, self.fitted.columns)
+            outcome.columns = self._columns.of(window, encoded, part, self.fitted.columns)
         if self.fitted.dependence:
-            self.fitted.dependence.measure(window, sample, outcome)
+            self.fitted.dependence.measure(window, encoded, part, outcome)
         if window.in_reference:
             return outcome
         self._add_tracing(window, outcome)
@@ -81,13 +99,20 @@ class Drift(Check[DriftSpec, DriftFit]):
         if not window.has_past:
             alpha = self.context.budget * _STUCK_BUDGET
             outcome.findings += stuck_columns(self.reference, window, alpha)
-        histograms = outcome.details["histograms"] = {}
-        for name, comparisons in self._comparisons.items():
-            distances = _largest([column.distances(window) for column in comparisons])
-            outcome.measurements += measure(distances, feature=name)
-            outcome.bounds += self._bounds(name, distances)
-            # A vector is drawn by its second component, which a move in any direction changes.
-            histograms[name] = comparisons[:2][-1].histogram(window)
+        assert window.shape is not None
+        profile = window.counts.buckets[ALL_ROWS], window.shape
+        distances, drawn = (
+            self._comparison.distances(*profile),
+            self._comparison.histograms(*profile),
+        )
+        compared = [name for name in self._shares.features if name not in self._absent]
+        outcome.details["histograms"] = {name: drawn[name] for name in compared}
+        for name in compared:
+            outcome.measurements += measure(distances[name], feature=name)
+            outcome.bounds += [
+                replace(bound, value=distances[name][distance])
+                for distance, bound in self._bounds[name].items()
+            ]
         return outcome
 
     def annotate(self, window: Observed, outcome: Outcome, verdicts: Verdicts) -> None:
@@ -130,24 +155,28 @@ class Drift(Check[DriftSpec, DriftFit]):
             labels = self.context.slices.labels[number]
             yield from measure({"drifted_ratio": drifted[number, tested[number]].mean()}, **labels)
             shown = tested if number == ALL_ROWS or has_few_series else drifted
+            distances = {}
+            if number != ALL_ROWS and shown[number].any():
+                distances = self._comparison.segment_distances(
+                    window.counts.buckets[number], number
+                )
             for index in np.flatnonzero(shown[number]).tolist():
                 name = self._shares.features[index]
                 values = {"p_value": p_values[number, index], "drifted": drifted[number, index]}
-                if number != ALL_ROWS:
-                    columns = self._comparisons[name]
-                    values |= _largest([c.segment_distances(window, number) for c in columns])
-                yield from measure(values, feature=name, **labels)
+                yield from measure(values | distances.get(name, {}), feature=name, **labels)
 
-    def _bounds(self, name: str, distances: dict[str, float]) -> Iterator[Bound]:
-        own = self.settings.features.get(name)
-        for distance, value in distances.items():
-            limit = getattr(own, distance, None)
-            limit = getattr(self.settings.max, distance) if limit is None else limit
+    @cached_property
+    def _bounds(self) -> dict[str, dict[str, Bound]]:
+        """Those that the manifest sets, by feature and distance. They have no value yet."""
+        bounds: dict[str, dict[str, Bound]] = {name: {} for name in self._shares.features}
+        for name, (distance, field) in product(bounds, DistanceBounds.model_fields.items()):
+            own = getattr(self.settings.features.get(name), distance, None)
+            limit = getattr(self.settings.max, distance) if own is None else own
             if limit is not None:
-                title = f"the {DistanceBounds.model_fields[distance].alias} of {name}"
-                yield Bound(
-                    Reason.DISTANCE_ABOVE_BOUND, {"feature": name}, title, value, None, limit
-                )
+                labels, title = {"feature": name}, f"the {field.alias} of {name}"
+                bound = Bound(Reason.DISTANCE_ABOVE_BOUND, labels, title, np.nan, maximum=limit)
+                bounds[name][distance] = bound
+        return bounds
 
     @cached_property
     def _shares(self) -> Shares:
@@ -166,13 +195,8 @@ class Drift(Check[DriftSpec, DriftFit]):
         return [name for name in self.reference.layout.features if name not in present]
 
     @cached_property
-    def _comparisons(self) -> dict[str, list[ColumnComparison]]:
-        layout = self.reference.layout
-        return {
-            name: [ColumnComparison(self.reference, index) for index in layout.features[name]]
-            for name in self._shares.features
-            if name not in self._absent
-        }
+    def _comparison(self) -> Comparison:
+        return Comparison(self.reference)
 
     @cached_property
     def _notes(self) -> list[str]:
@@ -183,11 +207,3 @@ class Drift(Check[DriftSpec, DriftFit]):
             "Not in the current data": self._absent,
         }
         return [f"{title}: {listed(names)}." for title, names in groups.items() if names]
-
-
-def _largest(components: list[dict[str, float]]) -> dict[str, float]:
-    """Return each distance at its largest. Only a vector has several components."""
-    if len(components) == 1:
-        return components[0]
-    names = dict.fromkeys(name for distances in components for name in distances)
-    return {name: np.fmax.reduce([d.get(name, np.nan) for d in components]) for name in names}

@@ -1,10 +1,11 @@
 """The distances that people know, from counts on the reference's bins. Larger is worse.
 
-All of them compare the values that are not missing.
+Each function measures many columns at once, whose bins lie end to end. It compares the values that
+are not missing, and gives NaN for a column in which either side has none.
 """
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 from scipy.special import rel_entr
 
 from driftgauge.sources.values import Floats
@@ -12,67 +13,84 @@ from driftgauge.sources.values import Floats
 Tally = NDArray[np.integer]
 """How many rows lie in each bin."""
 
-_DECILES = np.arange(1, 10) / 10
 _SMOOTHING_ROWS = 0.5
 
 
-def ks(reference: Tally, window: Tally) -> float:
-    """The largest gap between the two distribution functions, in [0, 1].
+class Bins:
+    """Says which bins are whose, given how many each column has."""
 
-    >>> ks(np.array([2, 2, 0]), np.array([0, 1, 3]))
-    0.75
+    def __init__(self, sizes: ArrayLike) -> None:
+        self.sizes = np.asarray(sizes, np.intp)
+        self.firsts = self.sizes.cumsum() - self.sizes
+
+    def totals(self, values: Floats | Tally) -> Floats:
+        """Return the sum of each column's `values`."""
+        return np.asarray(np.add.reduceat(values, self.firsts))
+
+    @np.errstate(invalid="ignore")
+    def shares(self, rows: Floats | Tally) -> Floats:
+        """Return each bin's share of its column's rows."""
+        return np.asarray(rows / self.totals(rows).repeat(self.sizes))
+
+    @np.errstate(invalid="ignore")
+    def cumulative(self, rows: Tally) -> Floats:
+        """Return the share of its column's rows in each bin and those below it."""
+        totals, restarted = self.totals(rows), rows.astype(np.int64)
+        restarted[self.firsts[1:]] -= totals[:-1].astype(np.int64)
+        return np.asarray(restarted.cumsum() / totals.repeat(self.sizes))
+
+
+def ks(bins: Bins, reference: Floats, window: Floats) -> Floats:
+    """The largest gap between two `cumulative` distribution functions, in [0, 1].
+
+    >>> ks(Bins([3]), np.array([0.5, 1, 1]), np.array([0, 0.25, 1])).tolist()
+    [0.75]
     """
-    return float(np.abs(_cumulative(reference) - _cumulative(window)).max())
+    return np.asarray(np.maximum.reduceat(np.abs(reference - window), bins.firsts))
 
 
-def wasserstein(reference: Tally, reference_sums: Floats, window: Tally, sums: Floats) -> float:
-    """The area between the distribution functions, with each bin's rows standing at their mean.
+def wasserstein(
+    bins: Bins, reference: Floats, reference_means: Floats, window: Floats, means: Floats
+) -> Floats:
+    """The area between two `cumulative` functions, with each bin's rows standing at their mean.
 
     That is exact unless the two functions cross inside a bin, however far the outer bins reach.
+    The mean of an empty bin may be any place in it.
 
-    >>> wasserstein(np.array([2, 2]), np.array([0, 2]), np.array([0, 4]), np.array([0, 400]))
-    99.5
+    >>> wasserstein(Bins([2]), *np.array([[0.5, 1], [0, 1], [0, 1], [0, 100]])).tolist()
+    [99.5]
     """
-    rows = np.concatenate((reference, window))
-    held = np.flatnonzero(rows)
-    places = np.concatenate((reference_sums, sums))[held] / rows[held]
-    steps = np.concatenate((reference / reference.sum(), window / -window.sum()))[held]
-    order = places.argsort(kind="stable")
-    places = places[order]
-    return float(np.abs(steps[order].cumsum()[:-1]) @ (places[1:] - places[:-1]))
+    first, second = np.minimum(reference_means, means), np.maximum(reference_means, means)
+    below = np.zeros((2, len(window)))
+    below[0, 1:], below[1, 1:] = reference[:-1], window[:-1]
+    below[:, bins.firsts] = 0
+    # Between a bin's two means, one function has taken its step and the other has not.
+    between = np.where(reference_means < means, reference - below[1], below[0] - window)
+    areas = np.abs(between) * (second - first)
+    areas[1:] += np.abs(below[0, 1:] - below[1, 1:]) * (first[1:] - second[:-1])
+    return bins.totals(areas)
 
 
-def decile_starts(reference: Tally) -> NDArray[np.intp]:
-    """Return the first fine bin of each decile. A value that fills a decile gets its own."""
-    shares = reference / reference.sum()
-    ends = np.searchsorted(np.cumsum(shares), _DECILES - 1e-12) + 1
-    starts = np.unique(np.concatenate(([0], ends, np.flatnonzero(shares >= 0.1))))
-    return np.asarray(starts[starts < len(reference)])
-
-
-def jensen_shannon(reference: Tally, window: Tally) -> float:
+def jensen_shannon(bins: Bins, reference: Tally, window: Tally) -> Floats:
     """The square root of the Jensen–Shannon divergence in bits, in [0, 1] (Lin, 1991).
 
-    >>> jensen_shannon(np.array([5, 0]), np.array([0, 9]))
-    1.0
+    >>> jensen_shannon(Bins([2]), np.array([5, 0]), np.array([0, 9])).tolist()
+    [1.0]
     """
-    before, now = reference / reference.sum(), window / window.sum()
+    before, now = bins.shares(reference), bins.shares(window)
     middle = (before + now) / 2
-    divergence = (rel_entr(before, middle).sum() + rel_entr(now, middle).sum()) / np.log(4)
-    return float(np.sqrt(min(max(divergence, 0.0), 1.0)))
+    divergence = bins.totals(rel_entr(before, middle) + rel_entr(now, middle)) / np.log(4)
+    return np.asarray(np.sqrt(divergence.clip(0, 1)))
 
 
-def psi(reference: Tally, window: Tally) -> float:
+@np.errstate(invalid="ignore")
+def psi(bins: Bins, reference: Tally, window: Tally) -> Floats:
     """`Σ (now − before) · ln(now / before)`. A bin that one side lacks gets half a row there.
 
-    >>> round(psi(np.array([50, 50]), np.array([25, 75])), 4)
-    0.2747
+    >>> psi(Bins([2]), np.array([50, 50]), np.array([25, 75])).round(4).tolist()
+    [0.2747]
     """
     used = (reference > 0) | (window > 0)
-    before, now = (np.maximum(rows[used], _SMOOTHING_ROWS) for rows in (reference, window))
-    before, now = before / before.sum(), now / now.sum()
-    return float(((now - before) * np.log(now / before)).sum())
-
-
-def _cumulative(rows: Tally) -> Floats:
-    return np.asarray(rows.cumsum() / rows.sum())
+    before, now = (bins.shares(np.fmax(n, used * _SMOOTHING_ROWS)) for n in (reference, window))
+    found = bins.totals(np.where(used, (now - before) * np.log(now / before), 0))
+    return np.where((bins.totals(reference) > 0) & (bins.totals(window) > 0), found, np.nan)

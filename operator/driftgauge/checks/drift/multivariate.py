@@ -56,10 +56,11 @@ class Traits(Plain):
     scores: Array
     meaning: list[str]
 
-    def of(self, rows: Encoded) -> Scores:
+    def of(self, rows: Encoded, part: slice = slice(None)) -> Scores:
         """Return `[traits, rows]`, with mean 0 and variance 1 on the reference."""
-        pairs = zip(self.scores, self.column.tolist(), strict=True)
-        return np.stack([scores.take(rows.buckets_of(column)) for scores, column in pairs])
+        buckets = [rows.buckets_of(column)[part] for column in self.column.tolist()]
+        firsts = np.arange(0, self.scores.size, self.scores.shape[1])[:, None]
+        return np.asarray(self.scores.take(firsts + buckets))
 
     def pairs(self) -> tuple[NDArray[np.intp], ...]:
         """Return the first and the second trait of each pair from different columns."""
@@ -78,23 +79,24 @@ class Dependence(Plain):
     """Traits of reference rows, which the classifier must tell from a window's."""
 
     @one_blas_thread()
-    def measure(self, window: Observed, sample: Encoded, outcome: Outcome) -> None:
+    def measure(self, window: Observed, sample: Encoded, part: slice, outcome: Outcome) -> None:
         """Add the window's correlations and its AUC to `outcome`, if it has the rows for them.
 
-        `sample` holds its first `SAMPLE_ROWS` sampled rows.
+        The rows `part` of `sample` are its first `SAMPLE_ROWS` sampled rows.
         """
         layout, joint_rows = sample.layout, _JOINT_ROWS
         if window.reference_index in self.windows:
             joint_rows = 2
             if len(window.sample) > SAMPLE_ROWS:
-                sample = Encoded(window.sample[:_REFERENCE_ROWS], layout)
+                sample, part = Encoded(window.sample[:_REFERENCE_ROWS], layout), slice(None)
         elif window.in_reference or len(window.sample) < _FEWEST_ROWS:
             return
-        scores = self.traits.of(sample)
+        scores = self.traits.of(sample, part)
         if not window.in_reference:
             outcome.measurements += measure({"multivariate": _held_out_auc(self, scores)})
         # A group of identical rows would tie together whatever its members happen to hold.
-        scores = scores[:, independent_rows(sample.rows[ROW_KEY].to_numpy())]
+        chosen = independent_rows(sample.rows[ROW_KEY][part].to_numpy())
+        scores = scores.take(chosen, axis=1) if len(chosen) < scores.shape[1] else scores
         values, variances = _correlations(scores, self.traits.pairs(), joint_rows)[:, None]
         blame = _Blame(self.traits, layout)
         outcome.figures["correlations"] = Figures(
@@ -255,8 +257,11 @@ def _held_out_auc(known: Dependence, scores: Scores) -> float:
     means = train.mean(axis=1)
     linear = clear(means)
     quadratic = clear(train @ train.T / train.shape[1] - np.outer(means, means) - known.products)
+    moved = np.flatnonzero(quadratic.any(axis=1) | (linear != 0))  # As a rule, few have.
+    linear, quadratic = linear[moved], quadratic[np.ix_(moved, moved)]
 
-    def score(rows: Scores) -> Scores:
+    def score(traits: Scores) -> Scores:
+        rows = traits[moved].astype(float)
         # Equal rows must tie, whatever order the machine adds in.
         return np.asarray(linear @ rows + ((quadratic @ rows) * rows).sum(axis=0) / 2).round(6)
 

@@ -14,9 +14,8 @@ from driftgauge.profile.hashing import hash_texts
 from driftgauge.profile.layout import LONE, UNSEEN, ColumnLayout
 from driftgauge.profile.reference import Reference
 from driftgauge.profile.sampling import ROW_KEY
-from driftgauge.profile.timekeeping import follows_clock, is_date_text, names_time, wall_times
+from driftgauge.profile.timekeeping import Clock, is_date_text
 from driftgauge.serialization import Array
-from driftgauge.sources.source import POSITION
 from driftgauge.sources.values import Floats, numbers
 from driftgauge.verdict.column_breaks import ColumnSet, WindowColumns
 from driftgauge.verdict.column_summary import ColumnValues, Keys, independent_rows, summarize
@@ -30,10 +29,10 @@ _ABSENT = ColumnValues(rows=0, missing=0, constant=False)
 @dataclass(frozen=True)
 class _Sample:
     encoded: Encoded
-    chosen: Array
+    chosen: Array | slice
     """The rows that count."""
-    times: Array | None = None
-    """Of the first of those."""
+    clock: Clock | None = None
+    """The times of the first of those."""
     in_reference: bool = True
 
 
@@ -78,15 +77,16 @@ class Columns:
             encoded = usual
             if column.name in samples:
                 encoded = Encoded(samples[column.name][:_REFERENCE_ROWS], self._layout)
-            sample = _Sample(encoded, np.arange(len(encoded.rows)))
-            found.append(self._values(index, sample, reference.buckets[0]))
-        return summarize(found)
+            sample = _Sample(encoded, slice(None))
+            found.append(summarize([self._values(index, sample, reference.buckets[0])]))
+        return np.concatenate(found)
 
-    def of(self, window: Observed, encoded: Encoded, whole: Array) -> WindowColumns:
-        """`encoded` is the window's sample, and `whole` is what `whole_reference` returned."""
-        chosen = independent_rows(encoded.rows[ROW_KEY].to_numpy())
-        times = wall_times(encoded.rows.select([POSITION]).take(chosen[:_CLOCK_ROWS]), self._zone)
-        sample, counts = _Sample(encoded, chosen, times, window.in_reference), window.counts
+    def of(self, window: Observed, encoded: Encoded, part: slice, whole: Array) -> WindowColumns:
+        """The rows `part` are the window's sample. `whole` is what `whole_reference` returned."""
+        chosen = part.start + independent_rows(encoded.rows[ROW_KEY][part].to_numpy())
+        clock = Clock(encoded.positions[chosen[:_CLOCK_ROWS]], self._zone)
+        rows = chosen if len(chosen) < part.stop - part.start else part
+        sample, counts = _Sample(encoded, rows, clock, window.in_reference), window.counts
         left_out = [self._unseeded] if window.in_reference else self._absent
         values = []
         for index, column in enumerate(self._layout.columns):
@@ -100,9 +100,8 @@ class Columns:
 
         def spell(index: int, key: int) -> str | None:
             column = self._layout.columns[index]
-            texts = pa.concat_arrays(
-                [encoded.texts(column.name)[0], pa.array(column.common, pa.string())]
-            )
+            held, _ = Encoded(encoded.rows[part], self._layout).texts(column.name)
+            texts = pa.concat_arrays([held, pa.array(column.common, pa.string())])
             return next(iter(texts.filter(category_keys(texts) == key).to_pylist()), None)
 
         return WindowColumns(replace(self._set, reference=whole), values, spell)
@@ -119,30 +118,29 @@ class Columns:
         return read(index, sample, rows, missing)
 
     def _numbers(self, index: int, sample: _Sample, rows: int, missing: int) -> ColumnValues:
-        column, encoded, times = self._layout.columns[index], sample.encoded, sample.times
+        column, encoded, clock = self._layout.columns[index], sample.encoded, sample.clock
         values = _days(encoded, column) if self._is_date[index] else encoded.numbers(column.name)
         values = values[sample.chosen]
         present = values[~np.isnan(values)]
         is_constant = bool(len(present) and present.min() == present.max())
-        follows_time = not column.judged
-        if column.judged and times is not None:
-            follows_time = follows_clock(values[: len(times)], times)
+        follows_time = not column.judged or bool(clock and clock.is_followed_by(values))
         return ColumnValues(rows, missing, is_constant, present, follows_time=follows_time)
 
     def _categories(self, index: int, sample: _Sample, rows: int, missing: int) -> ColumnValues:
-        column, encoded, times = self._layout.columns[index], sample.encoded, sample.times
+        column, encoded, clock = self._layout.columns[index], sample.encoded, sample.clock
         distinct, row_index = encoded.texts(column.name)
-        present_rows = sample.chosen[row_index[sample.chosen] < len(distinct)]
+        row_index = row_index[sample.chosen]
+        present = row_index[row_index < len(distinct)]
         # In the reference, the values that no other window holds show how much novelty is usual.
         unknown = len(column.common) + (LONE if sample.in_reference else UNSEEN)
-        is_constant = len(distinct) == 1
-        is_clock = is_constant and times is not None and names_time(distinct[0].as_py(), times[0])
+        is_constant = bool(len(present) and present.min() == present.max())
+        is_clock = bool(is_constant and clock and clock.is_named_by(distinct[present[0]].as_py()))
         return ColumnValues(
             rows,
             missing,
             is_constant,
-            keys=category_keys(distinct)[row_index[present_rows]],
-            is_unknown=encoded.buckets_of(index)[present_rows] == unknown,
+            keys=encoded.text_hashes(column.name).take(present).astype(np.uint32),
+            is_unknown=encoded.text_buckets(index).take(present) == unknown,
             follows_time=is_clock or not column.judged,
         )
 

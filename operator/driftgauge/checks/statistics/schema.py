@@ -21,6 +21,7 @@ def schema_findings(
     Text whose values all read as numbers is no change: a CSV file cannot tell the two apart.
     """
     layout, types = reference.layout, dict(zip(current.names, current.types, strict=True))
+    known = reference.sample.schema
     for name, (index, *_) in layout.features.items():
         column, labels = layout.columns[index], {"feature": name}
         buckets = window.counts.buckets[0, layout.buckets_of(index)]
@@ -32,16 +33,15 @@ def schema_findings(
                 f"{name} was numeric, and is other text in {unreadable:,} of {window.rows:,} rows"
             )
             yield Finding(reason=Reason.TYPE_CHANGED, labels=labels, message=message)
-        elif column.name == name and buckets[-1] < window.rows:
-            before = reference.sample.schema.field(name).type
+        elif column.name == name and (before := known.field(name).type) != types[name]:
             all_new = buckets[len(column.common) + UNSEEN :].sum() == window.rows
-            if _changed(column, before, types[name], all_new=all_new):
+            if buckets[-1] < window.rows and _changed(column, before, types[name], all_new=all_new):
                 message = f"{name} held {_word(before)}, and now holds {_word(types[name])}"
                 yield Finding(reason=Reason.TYPE_CHANGED, labels=labels, message=message)
 
 
 def _changed(column: ColumnLayout, before: pa.DataType, now: pa.DataType, *, all_new: bool) -> bool:
-    if before == now or _word(before) == _word(now) or pa.types.is_null(before):
+    if _word(before) == _word(now) or pa.types.is_null(before):
         return False
     if column.kind == "numeric":
         return not pa.types.is_string(now)
