@@ -32,6 +32,23 @@ def test_totals_are_told_from_averages(database, text, degree):
     assert parse(database, text, COLUMNS).degree == degree
 
 
+@pytest.mark.parametrize(
+    ("text", "depth"),
+    [
+        ("MAX(amount) / 1000", 0),
+        ("quantile_cont(amount, 0.99) - min(amount)", 0),
+        ("approx_quantile(amount, 1 - 0.05)", 0.05),
+        ("percentile_cont(0.01) within group (order by amount)", 0.01),
+        ("quantile(amount, [0.5, 0.9])[2]", 0.1),
+        ("quantile_cont(amount, 0.75)", None),
+        ("avg(greatest(amount, 0))", None),
+        ("max(amount) * count(*)", None),
+    ],
+)
+def test_extremes_are_told_from_other_aggregates(database, text, depth):
+    assert parse(database, text, COLUMNS).depth == depth
+
+
 def test_columns_resolve_by_any_case_path_or_quoting(database):
     text = 'avg(user.age + "a""b") filter (where COUNTRY = \'amount\') -- amount'
     assert parse(database, text, COLUMNS).columns == {"user.age", 'a"b', "Country"}

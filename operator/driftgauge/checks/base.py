@@ -221,6 +221,10 @@ class Check(ABC, Generic[Settings, Fitted]):
         """Return `fitted`, with what the accumulator found in the reference's windows and edges."""
         return self.fitted
 
+    def accept(self, subjects: Sequence[str], windows: Sequence[Observed]) -> Fitted:
+        """Return `fitted`, with what an accepted stretch's windows show of its `subjects`."""
+        return self.fitted
+
     @abstractmethod
     def measure(self, window: Observed) -> Outcome:
         """Return the window's measurements and figures."""

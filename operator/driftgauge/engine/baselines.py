@@ -258,6 +258,7 @@ class _Learning:
             windows = stretch.reader.windows(
                 stretch.reader.summary.on(reference.layout), accumulate
             )
+            check.fitted = check.accept(stretch.subjects, windows)
             named = [*stretch.subjects, *stretch.features(prediction)]
             usual += _figures(self._measured(windows, seeding=False), named, others=False)
         bands = learn_bands(usual, check.settings.min_change)

@@ -1,7 +1,7 @@
 """What a check hands to the judge: the numbers of one window, and what they mean. Pure."""
 
 from collections.abc import Callable, Collection, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from enum import Enum, auto
 from typing import Any, NamedTuple
 
@@ -39,10 +39,6 @@ class Shift:
     expected: float
     lower: float
     upper: float
-
-    def scaled(self, factor: float) -> "Shift":
-        amounts = ("value", "expected", "lower", "upper")
-        return replace(self, **{name: getattr(self, name) * factor for name in amounts})
 
     def share_sentence(self, before: str = "", after: str = " of rows") -> str:
         """Write a share between two parts of a statement, and then what is usual.

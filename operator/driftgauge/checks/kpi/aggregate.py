@@ -25,11 +25,15 @@ if TYPE_CHECKING:
     from duckdb import DuckDBPyConnection
 
 GROUPS = 32
+_TAIL_GROUPS = 1024
+"""The fewest groups, in all the windows together, from which an extreme's tail is learned."""
+_GROUPS_PER_ROW_BEYOND = 8
+"""With this many, a group's quantile is its most extreme row, and the KPI lies in their tail."""
 
 # Equal rows are told apart by counting them, so the deal does not depend on the rows' order.
-_DEAL = f"""
+_DEAL = """
 create table dealt as
-select *, hash(content, row_number() over (partition by slice, content)) % {GROUPS} as deal
+select *, hash(content, row_number() over (partition by slice, content)) as draw
 from (select *, hash(*columns(* exclude (slice))) as content from staged)
 """
 
@@ -45,6 +49,10 @@ class Collected:
     """Whether the value grows with the number of rows."""
     late: bool = False
     """Whether it reads late labels, and so has no value until they mature."""
+    depth: float | None = None
+    """`Expression.depth`."""
+    groups: Floats = field(default_factory=lambda: np.empty((1, 0)))
+    """For an extreme, `[slices, groups]`: its values in random groups of the rows."""
     problem: str | None = None
     """Why it has no values, as the end of a sentence."""
 
@@ -89,7 +97,7 @@ class Aggregates(Sink):
             fields = {name: self._rows.schema.field(name) for name in columns}
             rows = self.by_slice(self._spans, self._slices)
             stage(database, fields, rows, self._zone, keeps_infinity=False)
-            undealt = "create view dealt as select *, 0 as deal from staged"
+            undealt = "create view dealt as select *, 0 as draw from staged"
             database.execute(_DEAL if self._spread else undealt)
             for name, expression in expressions.items():
                 found[name] = self._collect(database, expression)
@@ -98,38 +106,46 @@ class Aggregates(Sink):
 
     def _collect(self, database: "DuckDBPyConnection", expression: Expression) -> list[Collected]:
         """Return the expression's values in each window."""
+        import duckdb
+
         total, late = expression.degree != 0, bool(expression.columns & self._rows.late)
+        windows, slices = len(self._spans), len(self._slices)
         try:
-            table = _evaluate(database, expression, len(self._spans) * len(self._slices))
+            sql, of_nothing = _bind(database, expression)
+            table = _evaluate(database, expression, sql, of_nothing, windows * slices)
+            groups = _in_small_groups(database, sql, expression.depth, table[2], windows)
+        except (duckdb.ProgrammingError, duckdb.DataError, duckdb.NotSupportedError) as error:
+            is_no_aggregate = "GROUP BY" in str(error)
+            why = (
+                f"{NOT_ONE_AGGREGATE}." if is_no_aggregate else in_words(error, expression.columns)
+            )
+            return [Collected(total=total, late=late, problem=why)] * windows
         except DataError as error:
             return [Collected(total=total, late=late, problem=str(error))] * len(self._spans)
-        by_window = table.reshape(3, len(self._spans), -1)
+        by_window = table.reshape(3, windows, slices)
         # A total over no rows is 0, but not in a segment whose column these rows lack.
         is_there = [True]
         for name, values in self._slices.segments.items():
             is_there += [name in self.columns] * len(values)
         by_window[0][:, ~np.array(is_there)] = np.nan
         return [
-            Collected(values, variances, rows, total=total, late=late)
-            for values, variances, rows in by_window.swapaxes(0, 1)
+            Collected(*figures, total=total, late=late, depth=expression.depth, groups=own_groups)
+            for figures, own_groups in zip(
+                by_window.swapaxes(0, 1), np.split(groups, windows), strict=True
+            )
         ]
 
 
-def _evaluate(database: "DuckDBPyConnection", expression: Expression, slices: int) -> Floats:
+def _evaluate(
+    database: "DuckDBPyConnection", expression: Expression, sql: str, of_nothing: float, slices: int
+) -> Floats:
     """Return the value, its variance and the rows behind it, for each slice of each window."""
-    import duckdb
-
-    try:
-        sql, of_nothing = _bind(database, expression)
-        parts = database.execute(
-            f"select slice, coalesce(deal, {GROUPS})::bigint as part, "
-            f"count({expression.counted}) as size, ({sql})::double as value "
-            "from dealt group by grouping sets ((slice), (slice, deal))"
-        ).fetchnumpy()
-    except (duckdb.ProgrammingError, duckdb.DataError, duckdb.NotSupportedError) as error:
-        if "GROUP BY" in str(error):
-            raise DataError(f"{NOT_ONE_AGGREGATE}.") from error
-        raise DataError(in_words(error, expression.columns)) from error
+    parts = database.execute(
+        f"select slice, coalesce(deal, {GROUPS})::bigint as part, "
+        f"count({expression.counted}) as size, ({sql})::double as value "
+        f"from (select *, draw % {GROUPS} as deal from dealt) "
+        "group by grouping sets ((slice), (slice, deal))"
+    ).fetchnumpy()
     sizes, values = np.zeros((slices, GROUPS + 1)), np.full((slices, GROUPS + 1), of_nothing)
     sizes[parts["slice"], parts["part"]] = parts["size"]
     values[parts["slice"], parts["part"]] = np.ma.filled(parts["value"], np.nan)
@@ -138,6 +154,24 @@ def _evaluate(database: "DuckDBPyConnection", expression: Expression, slices: in
     exists = np.isfinite(value) & ((rows > 0) | bool(expression.degree))
     rows = np.where(expression.degree, np.nan, rows)
     return np.stack([np.where(exists, value, np.nan), variances, rows])
+
+
+def _in_small_groups(
+    database: "DuckDBPyConnection", sql: str, depth: float | None, rows: Floats, windows: int
+) -> Floats:
+    """Return `Collected.groups` for each slice of each window, which has so many `rows`."""
+    if depth is None:
+        return np.empty((len(rows), 0))
+    values = np.full((len(rows), max(GROUPS, _TAIL_GROUPS // windows)), np.nan)
+    # Where that makes more groups than are wanted, the first ones are a fair sample.
+    counts = np.maximum(values.shape[1], _GROUPS_PER_ROW_BEYOND * depth * rows).astype(int)
+    found = database.execute(
+        f"select slice, (draw % (?::ubigint[])[slice + 1])::bigint as part, "
+        f"({sql})::double as value from dealt where part < {values.shape[1]} group by slice, part",
+        [counts.tolist()],
+    ).fetchnumpy()
+    values[found["slice"], found["part"]] = np.ma.filled(found["value"], np.nan)
+    return np.where(np.isfinite(values), values, np.nan)
 
 
 def _bind(database: "DuckDBPyConnection", expression: Expression) -> tuple[str, float]:

@@ -1,8 +1,7 @@
 """Collect each KPI for each window, of the reference and of the current data."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from contextlib import suppress
-from dataclasses import replace
 
 import numpy as np
 from pydantic import Field
@@ -13,6 +12,8 @@ from driftgauge.api.result import Measurement, Window, measure
 from driftgauge.checks.base import NO_ROWS, Check, Observed, Verdicts
 from driftgauge.checks.kpi.aggregate import Aggregates, Collected
 from driftgauge.checks.kpi.expression import parse
+from driftgauge.checks.kpi.scales import Scales
+from driftgauge.checks.kpi.tail import Tail
 from driftgauge.errors import DataError
 from driftgauge.rows.roles import Roles
 from driftgauge.rows.rows import Outline
@@ -20,7 +21,6 @@ from driftgauge.rows.slices import ALL_ROWS
 from driftgauge.serialization import Plain
 from driftgauge.sources.scratch import scratch_database
 from driftgauge.sources.source import Span
-from driftgauge.sources.values import Floats
 from driftgauge.verdict.figures import Bound, Figures, Scale
 from driftgauge.verdict.lengths import Growth, are_months
 from driftgauge.verdict.outcome import Outcome
@@ -40,6 +40,8 @@ class KpiFit(Plain):
     """Why a KPI has no band, by its name."""
     growth: dict[str, Growth] = Field({})
     """In windows of months, how each total follows their length."""
+    tails: dict[str, Tail] = Field({})
+    """Of the extremes."""
 
 
 class KpiCheck(Check[KpiSpec, KpiFit]):
@@ -90,13 +92,31 @@ class KpiCheck(Check[KpiSpec, KpiFit]):
             elif found[0].total and not kpi.bounded and are_months(days):
                 totals = [self._collect(kpi, window).values[ALL_ROWS] for window in whole]
                 growth[kpi.name] = Growth.learn(totals, days)
-        return KpiFit(unbanded=unbanded, growth=growth)
+        tails = self._tails(_expressions(self.settings), windows)
+        return KpiFit(unbanded=unbanded, growth=growth, tails=tails)
+
+    def accept(self, subjects: Sequence[str], windows: Sequence[Observed]) -> KpiFit:
+        tails = self.fitted.tails | self._tails(subjects, windows)
+        return self.fitted.model_copy(update={"tails": tails})
+
+    def _tails(self, names: Collection[str], windows: Sequence[Observed]) -> dict[str, Tail]:
+        """Learn the tails of those of the named KPIs that are extremes and need a band."""
+        tails = {}
+        for kpi in self.settings.metrics:
+            if kpi.name not in names or kpi.source or kpi.bounded:
+                continue
+            collected = (self._collect(kpi, window) for window in windows if not window.partial)
+            if found := [each for each in collected if each.depth is not None]:
+                values, rows = np.array([(each.values, each.rows) for each in found]).swapaxes(0, 1)
+                groups = np.array([each.groups for each in found])
+                tails[kpi.name] = Tail.learn(found[0].depth or 0, values, rows, groups)
+        return tails
 
     def measure(self, window: Observed) -> Outcome:
         if window.in_reference and not window.rows:
             return Outcome()
         outcome, kpis = Outcome(), self.settings.metrics
-        table = np.full((3, len(self.context.slices), len(kpis)), np.nan)
+        is_banded = np.zeros(len(kpis), bool)
         window.accumulated = collected = {kpi.name: self._collect(kpi, window) for kpi in kpis}
         for index, kpi in enumerate(kpis):
             found = collected[kpi.name]
@@ -108,14 +128,18 @@ class KpiCheck(Check[KpiSpec, KpiFit]):
                 bound = Bound(Reason.KPI_OUT_OF_BOUNDS, labels, kpi.name, value, kpi.min, kpi.max)
                 outcome.bounds.append(bound)
             else:
-                table[:, : len(found.values), index] = found.values, found.variances, found.rows
-        factors = self._length_factors(window)
+                is_banded[index] = True
+        scales = self._scales(window)
+        values, variances, rows = scales.figures()
+        segments = [labels.get("segment") for labels in self.context.slices.labels]
         outcome.figures["kpis"] = Figures(
             scale=Scale.AMOUNT,
-            values=table[0] / factors,
-            variances=table[1] / factors**2,
-            sentence=lambda shift: shift.scaled(factors[shift.figure]).amount_sentence(),
-            rows=table[2],
+            values=np.where(is_banded, values, np.nan),
+            variances=variances,
+            rows=rows,
+            sentence=lambda shift: scales.sentence(shift, segments.index(shift.segment)),
+            floor=scales.floors,
+            gross=scales.gross,
             reason=Reason.KPI_SHIFT,
             label="kpi",
             subjects=[kpi.name for kpi in kpis],
@@ -127,8 +151,8 @@ class KpiCheck(Check[KpiSpec, KpiFit]):
     def annotate(self, window: Observed, outcome: Outcome, verdicts: Verdicts) -> None:
         verdict, given = verdicts.get("kpis"), outcome.figures["kpis"].values[ALL_ROWS]
         judged = {bound.name for bound in outcome.bounds}
+        outcome.measurements += self._measurements(window, verdict)
         for index, kpi in enumerate(self.settings.metrics):
-            outcome.measurements += self._measurements(index, window, verdict)
             if verdict and not np.isnan(verdict.change[ALL_ROWS, index]):
                 judged.add(kpi.name)
             elif not np.isnan(given[index]):
@@ -149,7 +173,11 @@ class KpiCheck(Check[KpiSpec, KpiFit]):
         if kpi.source is None:
             found: Collected = window.accumulated[kpi.name]
             is_waiting = found.late and window.labels.due
-            return replace(found, values=np.full(1, np.nan)) if is_waiting else found
+            return (
+                Collected(total=found.total, late=True, problem=found.problem)
+                if is_waiting
+                else found
+            )
         stretch = window.period.window if isinstance(window.period.window, Window) else None
         if window.reference_index is not None:
             is_old = window.reference_index < len(self.reference.periods) - _MOST_SOURCE_QUERIES
@@ -161,10 +189,18 @@ class KpiCheck(Check[KpiSpec, KpiFit]):
         except DataError as error:
             return Collected(problem=str(error))
 
-    def _length_factors(self, window: Observed) -> Floats:
-        """Return what each KPI is divided by, to be judged as in a window of the usual length."""
-        growths = (self.fitted.growth.get(kpi.name) for kpi in self.settings.metrics)
-        return np.array([growth.factor(window.period.days) if growth else 1 for growth in growths])
+    def _scales(self, window: Observed) -> Scales:
+        """Return the KPIs that `measure` has collected, with their scales."""
+        fitted, names = self.fitted, [kpi.name for kpi in self.settings.metrics]
+        table = np.full((3, len(self.context.slices), len(names)), np.nan)
+        factors = np.ones(len(names))
+        for index, name in enumerate(names):
+            found: Collected = window.accumulated[name]
+            table[:, : len(found.values), index] = found.values, found.variances, found.rows
+            if name in fitted.growth:
+                factors[index] = fitted.growth[name].factor(window.period.days)
+        tails = {names.index(name): tail for name, tail in fitted.tails.items()}
+        return Scales(*table, factors, tails)
 
     def _excuse(self, kpi: Kpi, found: Collected, window: Observed) -> str | None:
         """Return why the KPI cannot be judged in this window, if it cannot."""
@@ -190,18 +226,19 @@ class KpiCheck(Check[KpiSpec, KpiFit]):
         cause = why if self.context.reference else "there is no reference to learn one from."
         return f"has no band, so it needs min or max: {cause}"
 
-    def _measurements(
-        self, index: int, window: Observed, verdict: Verdict | None
-    ) -> Iterator[Measurement]:
-        """Yield one KPI's value in each slice, with its band or its set bounds."""
-        kpi, factor = self.settings.metrics[index], self._length_factors(window)[index]
-        for number, value in enumerate(window.accumulated[kpi.name].values.tolist()):
-            lower, upper = (kpi.min, kpi.max) if number == ALL_ROWS else (None, None)
-            place = number, index
-            if verdict and number < len(verdict.change) and not np.isnan(verdict.change[place]):
-                lower, upper = verdict.lower[place] * factor, verdict.upper[place] * factor
-            values = {"value": value, "lower": lower, "upper": upper}
-            yield from measure(values, kpi=kpi.name, **self.context.slices.labels[number])
+    def _measurements(self, window: Observed, verdict: Verdict | None) -> Iterator[Measurement]:
+        """Yield each KPI's value in each slice, with its band or its set bounds."""
+        scales, kpis = self._scales(window), self.settings.metrics
+        ends = np.full((2, *scales.values.shape), np.nan)
+        ends[:, ALL_ROWS] = [kpi.min for kpi in kpis], [kpi.max for kpi in kpis]
+        if verdict:
+            band = scales.own(verdict.lower), scales.own(verdict.upper)
+            ends = np.where(np.isnan(verdict.change), ends, band)
+        for index, kpi in enumerate(kpis):
+            for number, labels in enumerate(self.context.slices.labels):
+                lower, upper = ends[:, number, index]
+                values = {"value": scales.values[number, index], "lower": lower, "upper": upper}
+                yield from measure(values, kpi=kpi.name, **labels)
 
 
 def _expressions(settings: KpiSpec) -> dict[str, str]:

@@ -1,6 +1,7 @@
 """Read a KPI's expression, and admit one aggregate and nothing else."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from copy import deepcopy
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
@@ -23,6 +24,9 @@ NOT_ONE_AGGREGATE = "it must be one aggregate over the rows, such as avg(price)"
 
 _SUMS = {"sum", "fsum", "kahan_sum", "sumkahan", "count_if", "countif"}
 _TOTALS = {*_SUMS, "count", "count_star", "approx_count_distinct", "regr_count"}
+_QUANTILES = {"quantile", "quantile_cont", "quantile_disc", "approx_quantile", "reservoir_quantile"}
+_DEEPEST_EXTREME = 0.1
+"""A quantile with at most this share of the rows beyond it is an extreme."""
 _ARITHMETIC = {"avg", "mean", "sum", "*"}
 _AS_NUMBER = "coalesce(try_cast(x as double), x::boolean::double)"
 
@@ -39,6 +43,8 @@ class Expression:
     """The power of the row count that it grows with: 1 for a sum or a count, 0 for a mean."""
     counted: str
     """What to `count` for the rows that it rests on: `avg(x)` skips those that lack `x`."""
+    depth: float | None
+    """For an extreme, the share of the rows that lie beyond it: 0 for a maximum."""
 
 
 def parse(database: "DuckDBPyConnection", text: str, columns: Sequence[str]) -> Expression:
@@ -46,12 +52,17 @@ def parse(database: "DuckDBPyConnection", text: str, columns: Sequence[str]) -> 
     root = read_expression(database, text, NOT_ONE_AGGREGATE)
     used, nodes = alias_columns(root, columns), list(walk(root))
     sql, degree = _write(database, root), _degree(root)
+    depth = min(_depth(database, node) for node in nodes)
+    is_extreme = not degree and depth <= _DEEPEST_EXTREME
     skips_nulls = len(used) == 1 and not any(map(_sees_nulls, nodes))
     counted = column_alias(*used) if skips_nulls else "*"
     arithmetic = (node for node in nodes if node.get("function_name") in _ARITHMETIC)
     operands = (operand for node in arithmetic for operand in _operands(node))
     wrap(database, filter(_may_be_truth, operands), _AS_NUMBER)
-    return Expression(sql, _write(database, root), frozenset(used), degree, counted)
+    lenient_sql = _write(database, root)
+    return Expression(
+        sql, lenient_sql, frozenset(used), degree, counted, depth if is_extreme else None
+    )
 
 
 def _write(database: "DuckDBPyConnection", root: Node) -> str:
@@ -60,6 +71,26 @@ def _write(database: "DuckDBPyConnection", root: Node) -> str:
     sums = (node for node in walk(root) if node.get("function_name") in _SUMS)
     wrap(database, sums, "coalesce(x, 0)")
     return write_expression(database, root)
+
+
+def _depth(database: "DuckDBPyConnection", node: Node) -> float:
+    """Return the share of the rows beyond a node's value. All but a few functions give a half."""
+    import duckdb
+
+    function = node.get("function_name")
+    if function in ("min", "max"):
+        return 0
+    if function not in _QUANTILES:
+        return 0.5
+    # The level follows the column, unless `within group` names that.
+    for argument in _operands(node)[:2]:
+        with suppress(duckdb.Error):
+            level = write_expression(database, argument)
+            [(levels,)] = database.execute(
+                f"select list(abs(q::double)) from (select unnest([{level}], recursive := true) q)"
+            ).fetchall()
+            return round(min(min(levels), 1 - max(levels)), 9)
+    return 0.5
 
 
 def _operands(node: Node) -> list[Node]:
