@@ -29,6 +29,9 @@ DEVELOPMENT = {
     "exponential": lambda random, size: random.exponential(1, size),
     "uniform": lambda random, size: random.uniform(0, 1, size),
     "Poisson": lambda random, size: random.poisson(8, size),
+    "2% ten times slower": lambda random, size: (
+        random.gamma(4, 25, size) * np.where(random.random(size) < 0.02, 10, 1)
+    ),
 }
 UNSEEN = {
     "gamma": lambda random, size: random.gamma(3, 40, size),
@@ -40,8 +43,8 @@ UNSEEN = {
     "negative binomial": lambda random, size: random.negative_binomial(4, 0.2, size),
     "mostly zero": lambda random, size: random.gamma(2, 30, size) * (random.random(size) < 0.1),
     "capped": lambda random, size: np.minimum(random.lognormal(5, 0.8, size), 2000),
-    "2% ten times slower": lambda random, size: (
-        random.gamma(4, 25, size) * np.where(random.random(size) < 0.02, 10, 1)
+    "3% from a slow path": lambda random, size: np.where(
+        random.random(size) < 0.03, random.lognormal(7, 0.4, size), random.exponential(50, size)
     ),
 }
 SHAPES = {
@@ -172,7 +175,7 @@ def real(shuffled):
 
 
 PARTS = {
-    "unseen": lambda: distributions(UNSEEN, range(100, 104)),
+    "unseen": lambda: distributions(UNSEEN, range(300, 304)),
     "shapes": lambda: shapes(list(UNSEEN.values())[:4], 200),
     "real": lambda: real(shuffled=False),
     "shuffled": lambda: real(shuffled=True),

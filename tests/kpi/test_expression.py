@@ -1,4 +1,3 @@
-import duckdb
 import pytest
 from pydantic import ValidationError
 
@@ -7,12 +6,6 @@ from driftgauge.checks.kpi.expression import parse
 from driftgauge.errors import DataError
 
 COLUMNS = ["amount", "Country", "user.age", 'a"b']
-
-
-@pytest.fixture(scope="module")
-def database():
-    with duckdb.connect() as connection:
-        yield connection
 
 
 @pytest.mark.parametrize(
@@ -28,8 +21,8 @@ def database():
         ("quantile_cont(amount, 0.9) - min(amount)", 0),
     ],
 )
-def test_totals_are_told_from_averages(database, text, degree):
-    assert parse(database, text, COLUMNS).degree == degree
+def test_totals_are_told_from_averages(text, degree):
+    assert parse(text, COLUMNS).degree == degree
 
 
 @pytest.mark.parametrize(
@@ -45,13 +38,13 @@ def test_totals_are_told_from_averages(database, text, degree):
         ("max(amount) * count(*)", None),
     ],
 )
-def test_extremes_are_told_from_other_aggregates(database, text, depth):
-    assert parse(database, text, COLUMNS).depth == depth
+def test_extremes_are_told_from_other_aggregates(text, depth):
+    assert parse(text, COLUMNS).depth == depth
 
 
-def test_columns_resolve_by_any_case_path_or_quoting(database):
+def test_columns_resolve_by_any_case_path_or_quoting():
     text = 'avg(user.age + "a""b") filter (where COUNTRY = \'amount\') -- amount'
-    assert parse(database, text, COLUMNS).columns == {"user.age", 'a"b', "Country"}
+    assert parse(text, COLUMNS).columns == {"user.age", 'a"b', "Country"}
 
 
 @pytest.mark.parametrize(
@@ -71,9 +64,9 @@ def test_columns_resolve_by_any_case_path_or_quoting(database):
         ("avg(amount) + $1", "one aggregate"),
     ],
 )
-def test_anything_but_one_aggregate_is_refused(database, text, why):
+def test_anything_but_one_aggregate_is_refused(text, why):
     with pytest.raises(DataError, match=why):
-        parse(database, text, COLUMNS)
+        parse(text, COLUMNS)
 
 
 MEAN = {"name": "a", "expression": "avg(x)"}

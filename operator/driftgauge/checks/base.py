@@ -141,6 +141,8 @@ class Check(ABC, Generic[Settings, Fitted]):
     needs_prediction: ClassVar[bool] = False
     reads_prediction: ClassVar[bool] = False
     """Whether it uses the prediction where there is one, so that rows without one affect it."""
+    reads_features: ClassVar[bool] = True
+    """False where it takes only row counts and its accumulator's columns from a window."""
     reads_labels: ClassVar[Literal["sample", "all"] | None] = None
     """Which rows need their late labels. With all, a window is judged again when they mature."""
     accepts: ClassVar[Literal["feature", "kpi", "metric", "gap"] | None] = None

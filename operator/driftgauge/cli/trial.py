@@ -26,7 +26,6 @@ from driftgauge.rows.roles import Roles, require_columns
 from driftgauge.rows.rows import Outline, Rows
 from driftgauge.sources.opening import query_value
 from driftgauge.sources.periods import positions
-from driftgauge.sources.scratch import scratch_database
 from driftgauge.sources.source import EVERYTHING, Source, Span, moment_at
 from driftgauge.sources.values import is_numeric, numbers
 from driftgauge.windows import cadence_of
@@ -138,8 +137,7 @@ def _try_kpis(spec: MonitorSpec, settings: KpiSpec, rows: Outline) -> None:
             if kpi.source:
                 query_value(kpi.source, window, ZoneInfo(spec.schedule.time_zone))
             elif kpi.expression:
-                with scratch_database("read a KPI") as database:
-                    parse(database, kpi.expression, rows.schema.names)
+                parse(kpi.expression, rows.schema.names)
         except DataError as error:
             raise DataError(f"KPI {kpi.name}: {error}") from error
 

@@ -19,7 +19,7 @@ from driftgauge.profile.accumulator import Accumulator
 from driftgauge.profile.layout import NO_COLUMNS
 from driftgauge.profile.profiling import Profiler
 from driftgauge.profile.reference import Reference
-from driftgauge.profile.sampling import SAMPLE_BYTES, Sample, Sampler
+from driftgauge.profile.sampling import SAMPLE_BYTES, Sample, SamplePlan, Sampler
 from driftgauge.profile.scan import Scanner, finished, replay, sink_for
 from driftgauge.profile.summary import SKETCH_SIZE, Counts, Profile
 from driftgauge.profile.unscored import Unscored
@@ -87,6 +87,8 @@ class Observer:
         self._reference, self._checks = reference, checks
         self._layout = reference.layout if reference else NO_COLUMNS
         plan, present = work.sample_plan(rows.outline), set(rows.outline.schema.names)
+        if not any(check.reads_features for check in checks.values()):
+            plan, present = SamplePlan(0, []), present & set(self._layout.slices.segments)
         self._profiled = [column.name for column in self._layout.columns if column.name in present]
         self._profiled += [name for name in self._layout.slices.segments if name in present]
         unused = set(work.inputs.roles.vectors).difference(plan.whole)

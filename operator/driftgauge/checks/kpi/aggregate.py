@@ -5,24 +5,21 @@ into random groups, and the spread of the aggregate between the groups gives it.
 """
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
-from typing import TYPE_CHECKING
+from dataclasses import dataclass, field, replace
 
+import duckdb
 import numpy as np
+from duckdb import DuckDBPyConnection
 
 from driftgauge.checks.kpi.expression import NOT_ONE_AGGREGATE, Expression, parse
-from driftgauge.checks.sql.staging import stage
-from driftgauge.checks.sql.syntax import in_words
+from driftgauge.checks.sql.staging import staged
+from driftgauge.checks.sql.syntax import USERS_ERRORS, in_words
 from driftgauge.errors import DataError
 from driftgauge.profile.accumulator import Sink
 from driftgauge.rows.rows import Outline
 from driftgauge.rows.slices import ALL_ROWS, Slices
-from driftgauge.sources.scratch import scratch_database
 from driftgauge.sources.source import Span
 from driftgauge.sources.values import Floats
-
-if TYPE_CHECKING:
-    from duckdb import DuckDBPyConnection
 
 GROUPS = 32
 _TAIL_GROUPS = 1024
@@ -85,59 +82,57 @@ class Aggregates(Sink):
         self._spans, self._slices = spans, slices
 
     def finish(self) -> dict[int, dict[str, Collected]]:
-        found: dict[str, list[Collected]] = {}
-        with scratch_database("compute the KPIs") as database:
-            expressions = {}
-            for name, text in self._texts.items():
-                try:
-                    expressions[name] = parse(database, text, self._rows.schema.names)
-                except DataError as error:
-                    found[name] = [Collected(problem=str(error))] * len(self._spans)
-            columns = sorted({column for each in expressions.values() for column in each.columns})
-            fields = {name: self._rows.schema.field(name) for name in columns}
-            rows = self.by_slice(self._spans, self._slices)
-            stage(database, fields, rows, self._zone, keeps_infinity=False)
+        expressions, found = {}, {}
+        for name, text in self._texts.items():
+            try:
+                expressions[name] = parse(text, self._rows.schema.names)
+            except DataError as error:
+                found[name] = [Collected(problem=str(error))] * len(self._spans)
+        columns = sorted({column for each in expressions.values() for column in each.columns})
+        fields = {name: self._rows.schema.field(name) for name in columns}
+        rows = self.by_slice(self._spans, self._slices)
+        with staged("compute the KPIs", fields, rows, self._zone, keeps_infinity=False) as database:
             undealt = "create view dealt as select *, 0 as draw from staged"
             database.execute(_DEAL if self._spread else undealt)
-            for name, expression in expressions.items():
-                found[name] = self._collect(database, expression)
+            found |= {name: self._collect(database, each) for name, each in expressions.items()}
         windows = range(len(self._spans))
         return {index: {name: each[index] for name, each in found.items()} for index in windows}
 
-    def _collect(self, database: "DuckDBPyConnection", expression: Expression) -> list[Collected]:
+    def _collect(self, database: DuckDBPyConnection, expression: Expression) -> list[Collected]:
         """Return the expression's values in each window."""
-        import duckdb
-
-        total, late = expression.degree != 0, bool(expression.columns & self._rows.late)
-        windows, slices = len(self._spans), len(self._slices)
+        blank = Collected(
+            total=expression.degree != 0, late=bool(expression.columns & self._rows.late)
+        )
+        windows, slices, depth = len(self._spans), len(self._slices), expression.depth
         try:
             sql, of_nothing = _bind(database, expression)
             table = _evaluate(database, expression, sql, of_nothing, windows * slices)
-            groups = _in_small_groups(database, sql, expression.depth, table[2], windows)
-        except (duckdb.ProgrammingError, duckdb.DataError, duckdb.NotSupportedError) as error:
-            is_no_aggregate = "GROUP BY" in str(error)
-            why = (
-                f"{NOT_ONE_AGGREGATE}." if is_no_aggregate else in_words(error, expression.columns)
-            )
-            return [Collected(total=total, late=late, problem=why)] * windows
-        except DataError as error:
-            return [Collected(total=total, late=late, problem=str(error))] * len(self._spans)
-        by_window = table.reshape(3, windows, slices)
+            groups = _in_small_groups(database, sql, depth, table[2], windows)
+        except (DataError, *USERS_ERRORS) as error:
+            why = in_words(error, expression.columns)
+            problem = f"{NOT_ONE_AGGREGATE}." if "GROUP BY" in str(error) else why
+            return [replace(blank, problem=problem)] * windows
+        values, variances, rows = table.reshape(3, windows, slices)
         # A total over no rows is 0, but not in a segment whose column these rows lack.
         is_there = [True]
-        for name, values in self._slices.segments.items():
-            is_there += [name in self.columns] * len(values)
-        by_window[0][:, ~np.array(is_there)] = np.nan
+        for name, segments in self._slices.segments.items():
+            is_there += [name in self.columns] * len(segments)
+        values[:, ~np.array(is_there)] = np.nan
         return [
-            Collected(*figures, total=total, late=late, depth=expression.depth, groups=own_groups)
-            for figures, own_groups in zip(
-                by_window.swapaxes(0, 1), np.split(groups, windows), strict=True
+            replace(
+                blank,
+                values=values[at],
+                variances=variances[at],
+                rows=rows[at],
+                depth=depth,
+                groups=own,
             )
+            for at, own in enumerate(np.split(groups, windows))
         ]
 
 
 def _evaluate(
-    database: "DuckDBPyConnection", expression: Expression, sql: str, of_nothing: float, slices: int
+    database: DuckDBPyConnection, expression: Expression, sql: str, of_nothing: float, slices: int
 ) -> Floats:
     """Return the value, its variance and the rows behind it, for each slice of each window."""
     parts = database.execute(
@@ -157,7 +152,7 @@ def _evaluate(
 
 
 def _in_small_groups(
-    database: "DuckDBPyConnection", sql: str, depth: float | None, rows: Floats, windows: int
+    database: DuckDBPyConnection, sql: str, depth: float | None, rows: Floats, windows: int
 ) -> Floats:
     """Return `Collected.groups` for each slice of each window, which has so many `rows`."""
     if depth is None:
@@ -174,10 +169,8 @@ def _in_small_groups(
     return np.where(np.isfinite(values), values, np.nan)
 
 
-def _bind(database: "DuckDBPyConnection", expression: Expression) -> tuple[str, float]:
+def _bind(database: DuckDBPyConnection, expression: Expression) -> tuple[str, float]:
     """Return the SQL whose types fit, and its value over no rows."""
-    import duckdb
-
     probe = "select ({0})::double, typeof({0}) from dealt where false"
     try:
         sql = expression.sql

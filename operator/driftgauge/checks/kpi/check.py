@@ -19,7 +19,6 @@ from driftgauge.rows.roles import Roles
 from driftgauge.rows.rows import Outline
 from driftgauge.rows.slices import ALL_ROWS
 from driftgauge.serialization import Plain
-from driftgauge.sources.scratch import scratch_database
 from driftgauge.sources.source import Span
 from driftgauge.verdict.figures import Bound, Figures, Scale
 from driftgauge.verdict.lengths import Growth, are_months
@@ -48,6 +47,7 @@ class KpiCheck(Check[KpiSpec, KpiFit]):
     """One KPI's failure fails the result, but the others are still measured."""
 
     fitted_type = KpiFit
+    reads_features = False
     reads_labels = "all"
     accepts = "kpi"
     judges_empty_windows = True
@@ -59,10 +59,9 @@ class KpiCheck(Check[KpiSpec, KpiFit]):
     @classmethod
     def streamed_columns(cls, settings: KpiSpec, roles: Roles, rows: Outline) -> list[str]:
         columns: set[str] = set()
-        with scratch_database("read the KPIs") as database:
-            for text in _expressions(settings).values():
-                with suppress(DataError):  # The KPI's own result says what is wrong.
-                    columns |= parse(database, text, rows.schema.names).columns
+        for text in _expressions(settings).values():
+            with suppress(DataError):  # The KPI's own result says what is wrong.
+                columns |= parse(text, rows.schema.names).columns
         return sorted(columns) + [name for name in roles.segments if rows.has_values(name)]
 
     def accumulator(self, rows: Outline, spans: Sequence[Span]) -> Aggregates | None:
@@ -200,7 +199,8 @@ class KpiCheck(Check[KpiSpec, KpiFit]):
             if name in fitted.growth:
                 factors[index] = fitted.growth[name].factor(window.period.days)
         tails = {names.index(name): tail for name, tail in fitted.tails.items()}
-        return Scales(*table, factors, tails)
+        values, variances, rows = table
+        return Scales(values, variances, rows, factors, tails)
 
     def _excuse(self, kpi: Kpi, found: Collected, window: Observed) -> str | None:
         """Return why the KPI cannot be judged in this window, if it cannot."""

@@ -4,7 +4,9 @@ from collections.abc import Sequence
 from contextlib import suppress
 from copy import deepcopy
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
+
+import duckdb
+import numpy as np
 
 from driftgauge.checks.sql.syntax import (
     Node,
@@ -12,13 +14,11 @@ from driftgauge.checks.sql.syntax import (
     column_alias,
     nearest,
     read_expression,
+    value_of,
     walk,
     wrap,
     write_expression,
 )
-
-if TYPE_CHECKING:
-    from duckdb import DuckDBPyConnection
 
 NOT_ONE_AGGREGATE = "it must be one aggregate over the rows, such as avg(price)"
 
@@ -47,36 +47,34 @@ class Expression:
     """For an extreme, the share of the rows that lie beyond it: 0 for a maximum."""
 
 
-def parse(database: "DuckDBPyConnection", text: str, columns: Sequence[str]) -> Expression:
+def parse(text: str, columns: Sequence[str]) -> Expression:
     """Return the expression `text` over `columns`, or raise a `DataError` that is a clause."""
-    root = read_expression(database, text, NOT_ONE_AGGREGATE)
+    root = read_expression(text, NOT_ONE_AGGREGATE)
     used, nodes = alias_columns(root, columns), list(walk(root))
-    sql, degree = _write(database, root), _degree(root)
-    depth = min(_depth(database, node) for node in nodes)
+    sql, degree = _write(root), _degree(root)
+    depth = min(_depth(node) for node in nodes)
     is_extreme = not degree and depth <= _DEEPEST_EXTREME
     skips_nulls = len(used) == 1 and not any(map(_sees_nulls, nodes))
     counted = column_alias(*used) if skips_nulls else "*"
     arithmetic = (node for node in nodes if node.get("function_name") in _ARITHMETIC)
     operands = (operand for node in arithmetic for operand in _operands(node))
-    wrap(database, filter(_may_be_truth, operands), _AS_NUMBER)
-    lenient_sql = _write(database, root)
+    wrap(filter(_may_be_truth, operands), _AS_NUMBER)
+    lenient_sql = _write(root)
     return Expression(
         sql, lenient_sql, frozenset(used), degree, counted, depth if is_extreme else None
     )
 
 
-def _write(database: "DuckDBPyConnection", root: Node) -> str:
+def _write(root: Node) -> str:
     """Return SQL in which a sum of nothing is 0, not null, so that a day with no sale can alert."""
     root = deepcopy(root)
     sums = (node for node in walk(root) if node.get("function_name") in _SUMS)
-    wrap(database, sums, "coalesce(x, 0)")
-    return write_expression(database, root)
+    wrap(sums, "coalesce(x, 0)")
+    return write_expression(root)
 
 
-def _depth(database: "DuckDBPyConnection", node: Node) -> float:
+def _depth(node: Node) -> float:
     """Return the share of the rows beyond a node's value. All but a few functions give a half."""
-    import duckdb
-
     function = node.get("function_name")
     if function in ("min", "max"):
         return 0
@@ -84,12 +82,9 @@ def _depth(database: "DuckDBPyConnection", node: Node) -> float:
         return 0.5
     # The level follows the column, unless `within group` names that.
     for argument in _operands(node)[:2]:
-        with suppress(duckdb.Error):
-            level = write_expression(database, argument)
-            [(levels,)] = database.execute(
-                f"select list(abs(q::double)) from (select unnest([{level}], recursive := true) q)"
-            ).fetchall()
-            return round(min(min(levels), 1 - max(levels)), 9)
+        with suppress(duckdb.Error, ValueError, TypeError):
+            levels = np.abs(np.array(value_of(write_expression(argument)), float))
+            return round(float(np.minimum(levels, 1 - levels).min()), 9)
     return 0.5
 
 

@@ -47,7 +47,7 @@ class Scales:
         values = np.broadcast_to(judged, self.values.shape) * self.factors
         for at, tail in self.tails.items():
             values[:, at] = tail.restore(values[:, at], self.rows[:, at])
-        return values
+        return np.asarray(values)
 
     @np.errstate(invalid="ignore")
     def floors(self, share: Floats, expected: Floats) -> Floats:

@@ -18,10 +18,12 @@ from scipy.special import digamma, gammaincinv, ndtri
 from driftgauge.serialization import Array, Plain
 from driftgauge.sources.values import Floats
 from driftgauge.verdict.band import FEWEST_ROWS
-from driftgauge.verdict.usual import median
 
 _TAIL_SHARE = 0.25
 """This share of the groups makes up the tail."""
+_FAR_SHARE, _HEAVY, _SURELY = 1 / 16, 0.3, 3
+"""A Pareto shape above `_HEAVY` gives way to a fit of this share alone, where that is lighter by
+so many standard errors."""
 _DOUBT = 0.7
 """The tail is taken to be the heaviest whose log-likelihood is within this of the best one's."""
 _BENDS = np.geomspace(0.01, 100, 41)
@@ -82,7 +84,7 @@ class Tail(Plain):
         ordinary = np.where(rank < _MANY_BEYOND, 0, between_groups / shrinking**2)
         # The least of a few rows that come close to zero grows as the rows get fewer.
         scarcity = np.where(self.bend < 0, np.maximum(self.spacing / np.maximum(rows, 1), 1), 1)
-        return np.fmax((self.reach * skewed * scarcity) ** 2, ordinary)
+        return np.asarray(np.fmax((self.reach * skewed * scarcity) ** 2, ordinary))
 
     def steadying_rows(self, rows: Floats) -> Floats:
         """Return `Figures.rows`. More rows make a maximum no steadier, once it is in the tail."""
@@ -109,27 +111,44 @@ def _fit(depth: float, values: Floats, rows: Floats, groups: Floats) -> Sequence
     if not known.any():
         return 1, 0, 0, 0, 1, 1
     values, rows, groups = values[known], rows[known], groups[known]
-    middles = median(groups.T)
     gaps = values - np.nanmean(groups, axis=1)
     side = -1 if (np.median(gaps) or gaps.mean()) < 0 else 1
     # A window whose every row was off must not pass for the tail. As in the judge, a tenth may be.
-    is_off = side * middles > np.median(side * values)
-    is_off &= side * middles > np.sort(side * middles)[-1 - (len(values) + 3) // 10]
+    middles = np.nanmedian(side * groups, axis=1)
+    is_off = middles > np.median(side * values)
+    is_off &= middles > np.sort(middles)[-1 - (len(values) + 3) // 10]
     outward = side * groups[~is_off]
     outward = outward[~np.isnan(outward)]
-    start = np.quantile(outward, 1 - _TAIL_SHARE, method="lower")
+
+    start, bend, reach = _shape(outward, _TAIL_SHARE, is_quantile=depth > 0)
+    if not depth and bend * reach > _HEAVY and _thins_out(outward, start, bend, reach):
+        start, bend, reach = _shape(outward, _FAR_SHARE, is_quantile=False)
+    spacing = rows[~is_off].sum() / (outward > start).sum() if reach else 1
+    if depth:  # Its groups may hold only a sample of the rows.
+        spacing = min(spacing, 1 / depth)
+    return side, side * start, bend, reach, float(np.median(rows)), spacing
+
+
+def _shape(outward: Floats, share: float, *, is_quantile: bool) -> tuple[float, float, float]:
+    """Return the start, the bend and the reach of the tail that holds the highest `share`."""
+    start = float(np.quantile(outward, 1 - share, method="lower"))
     excesses = outward[outward > start] - start
     if not len(excesses):
-        return side, side * start, 0, 0, np.median(rows), 1
+        return start, 0, 0
     bend, reach = _heaviest(excesses, room=-start)
     at_limit = excesses >= excesses.max() - _CROWD_WIDTH * excesses.mean()
     if bend > 0 and at_limit.sum() >= _CROWD:
         # A maximum is then nearly always at the limit, and half the reach still spans the tail.
-        bend, reach = 0, excesses.mean() / (1 if depth else 2)
-    spacing = rows[~is_off].sum() / len(excesses)
-    if depth:  # Its groups may hold only a sample of the rows.
-        spacing = min(spacing, 1 / depth)
-    return side, side * start, bend, reach, np.median(rows), spacing
+        return start, 0, excesses.mean() / (1 if is_quantile else 2)
+    return start, bend, reach
+
+
+def _thins_out(outward: Floats, start: float, bend: float, reach: float) -> bool:
+    """Return whether the far end is surely lighter than the fit, as with a second, slower mode."""
+    straight = _straight(outward[outward > start] - start, np.array(bend))
+    far = straight - np.quantile(straight, 1 - _FAR_SHARE / _TAIL_SHARE)
+    far = far[far > 0]
+    return bool(len(far) and far.mean() < reach * (1 - _SURELY / np.sqrt(len(far))))
 
 
 def _heaviest(excesses: Floats, room: float) -> tuple[float, float]:

@@ -23,6 +23,7 @@ class QualityCheck(Check[QualitySpec, Plain]):
     """One rule's failure fails the result, but the others are still judged."""
 
     learns = False
+    reads_features = False
     reads_labels = "all"
     rebuilt_windows = 0
 

@@ -6,24 +6,22 @@ The rules' columns wait on disk, and go through a scratch database of fixed memo
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import pyarrow as pa
+from duckdb import DuckDBPyConnection
 
 from driftgauge.api.checks.quality import QualityRule
 from driftgauge.checks.listing import row_ids
 from driftgauge.checks.quality.rules import Mark, Marking, read_rule
-from driftgauge.checks.sql.staging import stage
-from driftgauge.checks.sql.syntax import column_alias, in_words
+from driftgauge.checks.sql.staging import staged
+from driftgauge.checks.sql.syntax import USERS_ERRORS, column_alias, in_words
 from driftgauge.errors import DataError
 from driftgauge.profile.accumulator import Sink
 from driftgauge.rows.rows import Outline
 from driftgauge.rows.slices import Slices
 from driftgauge.sources.scratch import scratch_database
 from driftgauge.sources.source import POSITION, Span
-
-if TYPE_CHECKING:
-    from duckdb import DuckDBPyConnection
 
 EXAMPLE_ROWS = 10
 _LONGEST_VALUE = 200
@@ -87,23 +85,20 @@ class Violations(Sink):
         self._rules, self._rows, self._spans, self._zone = rules, rows, spans, zone
 
     def finish(self) -> dict[int, dict[str, Counted]]:
-        with scratch_database("check the rules") as database:
-            rows = self.by_slice(self._spans, Slices())
-            stage(database, self._fields, rows, self._zone, keeps_infinity=True)
+        rows, fields = self.by_slice(self._spans, Slices()), self._fields
+        with staged("check the rules", fields, rows, self._zone, keeps_infinity=True) as database:
             found = {name: self._counted(database, rule) for name, rule in self._rules.items()}
         windows = range(len(self._spans))
         return {index: {name: each[index] for name, each in found.items()} for index in windows}
 
-    def _counted(self, database: "DuckDBPyConnection", rule: Marking | str) -> list[Counted]:
+    def _counted(self, database: DuckDBPyConnection, rule: Marking | str) -> list[Counted]:
         """Return the rule's counts in each window."""
-        import duckdb
-
         if isinstance(rule, str):
             return [Counted(problem=rule)] * len(self._spans)
         late = not self._rows.late.isdisjoint(rule.columns)
         try:
             answer = database.execute(self._query(rule)).fetchall()
-        except (duckdb.ProgrammingError, duckdb.DataError, duckdb.NotSupportedError) as error:
+        except USERS_ERRORS as error:
             return [Counted(late=late, problem=in_words(error, rule.columns))] * len(self._spans)
         found = [Counted(late=late) for _ in self._spans]
         for window, earliest, *counts in answer:

@@ -3,9 +3,10 @@
 from collections.abc import Mapping
 from dataclasses import dataclass
 from enum import IntEnum
-from typing import TYPE_CHECKING
 
+import duckdb
 import pyarrow as pa
+from duckdb import DuckDBPyConnection
 
 from driftgauge.api.checks.quality import QualityRule
 from driftgauge.checks.sql.conditions import read_condition, type_of_condition
@@ -22,9 +23,6 @@ from driftgauge.checks.sql.syntax import (
     write_expression,
 )
 from driftgauge.errors import DataError
-
-if TYPE_CHECKING:
-    from duckdb import DuckDBPyConnection
 
 _COMPARISONS = ("COMPARE_", "NOT_BETWEEN")
 
@@ -62,19 +60,17 @@ class Marking:
 
 
 def read_rule(
-    database: "DuckDBPyConnection", rule: QualityRule, types: Mapping[str, pa.DataType]
+    database: DuckDBPyConnection, rule: QualityRule, types: Mapping[str, pa.DataType]
 ) -> Marking:
     """Return the rule over columns of these `types`, once it is known to run on them."""
-    import duckdb
-
     if rule.expect is None:
         key = (column_named(name, list(types)) for name in rule.unique or ())
         return Marking(list(dict.fromkeys(key)), None)
-    root = read_condition(database, rule.expect)
+    root = read_condition(rule.expect)
     columns = alias_columns(root, list(types))
     aliased = {column_alias(name): types[name] for name in columns}
-    _fit_to_types(database, root, aliased)
-    condition = write_expression(database, root)
+    _fit_to_types(root, aliased)
+    condition = write_expression(root)
     # An error on a row of nulls is the rule's own, and quotes no value of the user's.
     nulls = {name: pa.nulls(1, kind) for name, kind in aliased.items()}
     database.register("nulls", pa.table(nulls))
@@ -87,9 +83,7 @@ def read_rule(
     return Marking(columns, condition)
 
 
-def _fit_to_types(
-    database: "DuckDBPyConnection", root: Node, types: Mapping[str, pa.DataType]
-) -> None:
+def _fit_to_types(root: Node, types: Mapping[str, pa.DataType]) -> None:
     """Read text as a number where it is compared with one, and a column of no type as null.
 
     The codes and ids of a CSV file are text, although the file shows numbers.
@@ -101,8 +95,8 @@ def _fit_to_types(
         operands = list(nearest(list(node.values())))
         if node["type"].startswith(_COMPARISONS) and any(map(_is_number, operands)):
             numerals += [operand for operand in operands if operand in texts]
-    wrap(database, numerals, "x::double")
-    wrap(database, blanks, "null")
+    wrap(numerals, "x::double")
+    wrap(blanks, "null")
 
 
 def _is_number(node: Node) -> bool:

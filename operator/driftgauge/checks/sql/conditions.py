@@ -3,7 +3,8 @@
 `driftgauge validate` uses this without any data, so it imports neither Arrow nor NumPy.
 """
 
-from typing import TYPE_CHECKING
+import duckdb
+from duckdb import DuckDBPyConnection
 
 from driftgauge.checks.sql.syntax import (
     Node,
@@ -15,41 +16,34 @@ from driftgauge.checks.sql.syntax import (
 )
 from driftgauge.errors import DataError
 
-if TYPE_CHECKING:
-    from duckdb import DuckDBPyConnection
-
 _ONE_CONDITION = "it must be one condition on a single row, such as age >= 18"
 
 
-def read_condition(database: "DuckDBPyConnection", text: str) -> Node:
+def read_condition(text: str) -> Node:
     """Return the tree of a condition that names at least one column."""
-    root = read_expression(database, text, _ONE_CONDITION)
+    root = read_expression(text, _ONE_CONDITION)
     if not column_nodes(root):
         raise DataError("it names no column; only text goes in single quotes.")
     return root
 
 
-def check_condition(database: "DuckDBPyConnection", text: str) -> None:
+def check_condition(database: DuckDBPyConnection, text: str) -> None:
     """Raise where a condition is wrong whatever the data is."""
-    import duckdb
-
-    root = read_condition(database, text)
-    wrap(database, (node for _, node in column_nodes(root)), "null")
+    root = read_condition(text)
+    wrap((node for _, node in column_nodes(root)), "null")
     try:
-        type_of_condition(database, write_expression(database, root), table="range(1)")
+        type_of_condition(database, write_expression(root), table="range(1)")
     except duckdb.CatalogException as error:
         raise DataError(in_words(error, [])) from error
     except duckdb.Error:
         return  # It may come of not knowing the columns' types.
 
 
-def type_of_condition(database: "DuckDBPyConnection", condition: str, table: str) -> str:
+def type_of_condition(database: DuckDBPyConnection, condition: str, table: str) -> str:
     """Run `condition` on the one row of `table`, and return the type of its value.
 
     An aggregate raises a `DataError`. Any other fault raises DuckDB's own error.
     """
-    import duckdb
-
     try:
         database.execute(f"select 1 from {table} where ({condition}) is null").fetchall()
     except duckdb.BinderException as error:

@@ -1,34 +1,32 @@
 """Put the rows that a scan set aside into a scratch database, where a user's SQL can read them."""
 
 from collections.abc import Iterable, Iterator, Mapping
-from typing import TYPE_CHECKING
+from contextlib import contextmanager
 
 import pyarrow as pa
 import pyarrow.compute as pc
+from duckdb import DuckDBPyConnection
 
 from driftgauge.checks.sql.syntax import column_alias
 from driftgauge.profile.accumulator import SLICE
-from driftgauge.sources.scratch import load
+from driftgauge.sources.scratch import load, scratch_database
 from driftgauge.sources.source import POSITION
 
-if TYPE_CHECKING:
-    from duckdb import DuckDBPyConnection
 
-
-def stage(
-    database: "DuckDBPyConnection",
+@contextmanager
+def staged(
+    purpose: str,
     columns: Mapping[str, pa.Field],
     tables: Iterable[pa.Table],
     zone: str,
     *,
     keeps_infinity: bool,
-) -> None:
-    """Fill the table `staged` from `Sink.by_slice`: `place`, `slice`, and `columns` by alias.
+) -> Iterator[DuckDBPyConnection]:
+    """Open a database whose table `staged` has `place`, `slice`, and `columns` by alias.
 
-    `columns` gives the field of `tables` for each name that the user knows. NaN becomes null.
-    The database shows times in `zone` from then on.
+    `tables` come from `Sink.by_slice`. `columns` gives their field for each name that the user
+    knows. NaN becomes null, and times are shown in `zone`.
     """
-    database.execute("set TimeZone = ?", [zone])
     schema = pa.schema([*columns.values(), (POSITION, "int64"), (SLICE, "int64")])
     names = [*map(column_alias, columns), "place", "slice"]
 
@@ -43,4 +41,7 @@ def stage(
         for rows in tables:
             yield pa.table([usable(rows[name]) for name in schema.names], names)
 
-    load(database, "staged", renamed())
+    with scratch_database(purpose) as database:
+        database.execute("set TimeZone = ?", [zone])
+        load(database, "staged", renamed())
+        yield database

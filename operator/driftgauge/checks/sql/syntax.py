@@ -7,32 +7,36 @@ query: a comment, a second statement or an unbalanced bracket cannot reach it.
 import json
 from collections.abc import Iterable, Iterator, Sequence
 from copy import deepcopy
-from typing import TYPE_CHECKING, Any
+from functools import cache
+from typing import Any
+
+import duckdb
+from duckdb import DuckDBPyConnection
 
 from driftgauge.errors import DataError, first_line, suggestion
 
-if TYPE_CHECKING:
-    from duckdb import DuckDBPyConnection
-
 Node = dict[str, Any]
+
+USERS_ERRORS = (duckdb.ProgrammingError, duckdb.DataError, duckdb.NotSupportedError)
+"""What a user's SQL can raise. Other errors are the database's own, such as a full disk."""
 
 _FORBIDDEN = {"SUBQUERY", "WINDOW", "PARAMETER", "STAR", "POSITIONAL_REFERENCE"}
 _QUOTES = "Text goes in single quotes, and a column's name with spaces or signs in double quotes."
 
 
-def read_expression(database: "DuckDBPyConnection", text: str, wanted: str) -> Node:
+def read_expression(text: str, wanted: str) -> Node:
     """Return the tree of `text`, or raise a `DataError` that is a clause.
 
     `wanted` is the clause that says what the text must be.
     """
-    tree = _select(database, text)
+    tree = _select(text)
     if tree.get("error_type") == "parser":
         raise DataError(f"it is not valid SQL ({tree['error_message']}).")
     if tree["error"] or len(tree["statements"]) != 1:
         raise DataError(f"{wanted}.")
     # Any clause beside the expression makes the tree differ from a bare select of it.
     selected = _selected(tree)
-    if len(selected) != 1 or tree != _select_of(database, selected[0]):
+    if len(selected) != 1 or tree != _select_of(selected[0]):
         raise DataError(f"{wanted}.")
     root = selected[0]
     root["alias"] = ""
@@ -41,11 +45,16 @@ def read_expression(database: "DuckDBPyConnection", text: str, wanted: str) -> N
     return root
 
 
-def write_expression(database: "DuckDBPyConnection", root: Node) -> str:
+def write_expression(root: Node) -> str:
     """Return the SQL of a tree."""
-    tree = json.dumps(_select_of(database, root))
-    [(sql,)] = database.execute("select json_deserialize_sql(?)", [tree]).fetchall()
-    return str(sql).removeprefix("SELECT ")
+    tree = json.dumps(_select_of(root))
+    return str(value_of("json_deserialize_sql(?)", tree)).removeprefix("SELECT ")
+
+
+def value_of(sql: str, *parameters: str) -> Any:
+    """Return the value of an expression that reads no table."""
+    with _parser().cursor() as cursor:
+        return cursor.execute(f"select {sql}", parameters).fetchall()[0][0]
 
 
 def column_alias(name: str) -> str:
@@ -105,12 +114,12 @@ def walk(node: Node) -> Iterator[Node]:
         yield from walk(child)
 
 
-def wrap(database: "DuckDBPyConnection", nodes: Iterable[Node], template: str) -> None:
+def wrap(nodes: Iterable[Node], template: str) -> None:
     """Change each node, in place, into the SQL `template`, where any column stands for the node.
 
     With the template `coalesce(x, 0)`, the node `sum(price)` becomes `coalesce(sum(price), 0)`.
     """
-    [shape] = _selected(_select(database, template))
+    [shape] = _selected(_select(template))
     for node in list(nodes):
         wrapped = deepcopy(shape)
         for _, slot in column_nodes(wrapped):
@@ -120,17 +129,23 @@ def wrap(database: "DuckDBPyConnection", nodes: Iterable[Node], template: str) -
         node.update(wrapped)
 
 
-def _select_of(database: "DuckDBPyConnection", root: Node) -> Node:
+@cache
+def _parser() -> DuckDBPyConnection:
+    """Return an empty database that reaches no file or network, for the life of the process."""
+    closed = ("enable_external_access", "autoinstall_known_extensions", "autoload_known_extensions")
+    return duckdb.connect(config={"threads": 1, **dict.fromkeys(closed, False)})
+
+
+def _select_of(root: Node) -> Node:
     """Return the tree of a statement that selects `root` and has no other clause."""
-    tree = _select(database, "1")
+    tree = _select("1")
     _selected(tree)[:] = [root]
     return tree
 
 
-def _select(database: "DuckDBPyConnection", text: str) -> Node:
+def _select(text: str) -> Node:
     """Return the tree of `select <text>`, or one that holds the parser's error."""
-    [(found,)] = database.execute("select json_serialize_sql(?)", [f"select {text}"]).fetchall()
-    tree: Node = json.loads(found)
+    tree: Node = json.loads(value_of("json_serialize_sql(?)", f"select {text}"))
     return tree
 
 
