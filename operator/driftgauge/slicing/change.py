@@ -49,6 +49,36 @@ class Change:
     predictions: Floats | None = None
     """Each row's, where a row is hit by its loss."""
 
+    @cached_property
+    def sums(self) -> Floats:
+        """The rows and the hits of the window, and then those of the reference."""
+        now, before = self.weights * self.is_now, self.weights * ~self.is_now
+        return np.array([now, now * self.hit, before, before * self.hit])
+
+    @cached_property
+    def _totals(self) -> Floats:
+        return np.asarray(self.sums.sum(axis=1, keepdims=True))
+
+    def sides(self, sums: Floats) -> tuple["_Side", "_Side"]:
+        return self._side(sums), self._side(self._totals - sums)
+
+    def gain(self, sums: Floats) -> Floats:
+        inside, outside = self.sides(sums)
+        everywhere = np.maximum((inside.excess + outside.excess) / (inside.room + outside.room), 0)
+        gain = inside.misfit(everywhere) + outside.misfit(everywhere)
+        # A fault only adds hits, so there is nothing to gain from the others having too few.
+        gain -= outside.misfit(np.maximum(outside.part_hit, 0))
+        is_small = inside.rows <= _LARGEST_SLICE * self._totals[0]
+        return np.where((inside.part_hit > everywhere) & is_small, gain, 0)
+
+    def _side(self, sums: Floats) -> "_Side":
+        rows, hits, rows_before, hits_before = sums
+        overall, usual = self._totals[3, 0] / max(self._totals[2, 0], 1), self.usual
+        own = (hits_before + _PRIOR_ROWS * overall) / (rows_before + _PRIOR_ROWS)
+        if usual < overall:
+            return _Side(rows, hits, own * usual / overall)
+        return _Side(rows, hits, own + (1 - own) * (usual - overall) / max(1 - overall, 1e-9))
+
 
 @dataclass(frozen=True)
 class Located:
@@ -60,10 +90,9 @@ class Located:
 
 def slice_holding(change: Change, axes: Sequence[Axis]) -> Located | None:
     """Return the slice that holds most of a change; None where it is everywhere, or by chance."""
-    shares = _Shares(change)
-    if not 0 < shares.sums[1].sum() < shares.sums[0].sum():
+    if not 0 < change.sums[1].sum() < change.sums[0].sum():
         return None
-    found = Search(axes, shares.sums, shares.gain).best()
+    found = Search(axes, change.sums, change.gain).best()
     if found is None or found.score < _BEYOND_CHANCE:
         return None
     if change.amounts is not None:
@@ -73,7 +102,7 @@ def slice_holding(change: Change, axes: Sequence[Axis]) -> Located | None:
     rows = found.rows
     if _predictions_moved_everywhere(change, rows):
         return None
-    inside, outside = shares.sides(shares.sums[:, rows].sum(axis=1, keepdims=True))
+    inside, outside = change.sides(change.sums[:, rows].sum(axis=1, keepdims=True))
     held, elsewhere = inside.excess.item(), max(outside.excess.item(), 0)
     stands_out = inside.part_hit.item() >= _STANDS_OUT * outside.part_hit.item()
     if not (stands_out and held >= _MOST_OF_THE_CHANGE * (held + elsewhere) > 0):
@@ -109,42 +138,6 @@ class _Side:
         hits, misses = np.maximum(self.hits, 0), np.maximum(self.rows - self.hits, 0)
         rows = np.maximum(hits + misses, 1e-9)
         return np.asarray(rel_entr(hits, rows * share) + rel_entr(misses, rows * (1 - share)))
-
-
-@dataclass(frozen=True)
-class _Shares:
-    change: Change
-
-    @cached_property
-    def sums(self) -> Floats:
-        """The rows and the hits of the window, and then those of the reference."""
-        change = self.change
-        now, before = change.weights * change.is_now, change.weights * ~change.is_now
-        return np.array([now, now * change.hit, before, before * change.hit])
-
-    @cached_property
-    def _totals(self) -> Floats:
-        return np.asarray(self.sums.sum(axis=1, keepdims=True))
-
-    def sides(self, sums: Floats) -> tuple[_Side, _Side]:
-        return self._side(sums), self._side(self._totals - sums)
-
-    def gain(self, sums: Floats) -> Floats:
-        inside, outside = self.sides(sums)
-        everywhere = np.maximum((inside.excess + outside.excess) / (inside.room + outside.room), 0)
-        gain = inside.misfit(everywhere) + outside.misfit(everywhere)
-        # A fault only adds hits, so there is nothing to gain from the others having too few.
-        gain -= outside.misfit(np.maximum(outside.part_hit, 0))
-        is_small = inside.rows <= _LARGEST_SLICE * self._totals[0]
-        return np.where((inside.part_hit > everywhere) & is_small, gain, 0)
-
-    def _side(self, sums: Floats) -> _Side:
-        rows, hits, rows_before, hits_before = sums
-        overall, usual = self._totals[3, 0] / max(self._totals[2, 0], 1), self.change.usual
-        own = (hits_before + _PRIOR_ROWS * overall) / (rows_before + _PRIOR_ROWS)
-        if usual < overall:
-            return _Side(rows, hits, own * usual / overall)
-        return _Side(rows, hits, own + (1 - own) * (usual - overall) / max(1 - overall, 1e-9))
 
 
 def _widened(found: Slice, change: Change) -> Slice:

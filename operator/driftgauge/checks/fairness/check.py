@@ -98,12 +98,9 @@ class FairnessCheck(Check[FairnessSpec, FairnessFit]):
                 is_flawless |= bool(np.trace(confusion) > _FLAWLESS * confusion.sum())
         flatters = is_flawless or self.fitted.may_be_training_rows
         tallies = (w.accumulated for w in windows if w.accumulated and not w.partial)
-        return FairnessFit(
-            target=self.fitted.target,
-            may_be_training_rows=flatters,
-            groups=groups,
-            clumping=clumping([_compared(tally, groups) for tally in tallies]),
-        )
+        clumps = clumping([_compared(tally, groups) for tally in tallies])
+        learned = {"may_be_training_rows": flatters, "groups": groups, "clumping": clumps}
+        return self.fitted.model_copy(update=learned)
 
     def measure(self, window: Observed) -> Outcome:
         tally: Tally = window.accumulated

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike
 
 from driftgauge.checks.meaning.direction import rise
 from driftgauge.models.matching import CLEAR_DEVIATIONS
@@ -57,7 +57,7 @@ def decode_classes(known: Sequence[str], said: Column, label: Column) -> dict[st
     labels = list(spellings(label))
     are_codes = set(known) <= set(_codes(len(labels)))
     known = _codes(len(labels)) if are_codes else known
-    counts = _counts(said, known, label, labels)
+    counts = count_pairs(said, known, label, labels)
     best = linear_sum_assignment(counts, maximize=True)[1]
     matched = counts[:, best]
     as_named = counts[np.equal.outer(np.array(known), np.array(labels))].sum()
@@ -75,13 +75,13 @@ def decode_classes(known: Sequence[str], said: Column, label: Column) -> dict[st
     return None
 
 
-def _counts(
-    said: Column, known: Sequence[str], label: Column, labels: Sequence[str]
-) -> NDArray[np.float64]:
+def count_pairs(
+    said: Column, known: Sequence[str], label: Column, labels: Sequence[str], weight: ArrayLike = 1
+) -> Floats:
     """Count the rows of each predicted class and label."""
     # The last row and column take other classes, and rows that have none.
     counts = np.zeros((len(known) + 1, len(labels) + 1))
-    np.add.at(counts, (class_places(said, known), class_places(label, labels)), 1)
+    np.add.at(counts, (class_places(said, known), class_places(label, labels)), weight)
     return counts[:-1, :-1]
 
 

@@ -16,6 +16,7 @@ from driftgauge.api.checks.performance import PerformanceSpec
 from driftgauge.api.monitor import MonitorSpec, Task
 from driftgauge.checks.meaning.decoding import (
     are_encoded,
+    count_pairs,
     decode_classes,
     decode_scores,
     spellings,
@@ -37,7 +38,6 @@ from driftgauge.rows.classes import (
     YES,
     class_codes,
     class_name,
-    class_places,
     has_class,
     is_class,
     probability_columns,
@@ -359,9 +359,7 @@ class Describing:
 
 def _mistakes(classes: list[str], prediction: Column, label: Column, weight: Floats) -> Floats:
     """Return how the mistakes of each predicted class are shared among the true classes."""
-    said, truth = class_places(prediction, classes), class_places(label, classes)
-    # A class that was never wrong still needs somewhere for its mistakes to go.
-    counts = np.full((len(classes), len(classes)), 1e-6)
-    np.add.at(counts, (said, truth), weight / (weight.mean() or 1))
+    counts = count_pairs(prediction, classes, label, classes, weight / (weight.mean() or 1))
+    counts += 1e-6  # A class that was never wrong still needs somewhere for its mistakes to go.
     np.fill_diagonal(counts, 0)
     return np.asarray(counts / counts.sum(axis=1, keepdims=True))

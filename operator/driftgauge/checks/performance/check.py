@@ -32,6 +32,7 @@ from driftgauge.rows.rows import Outline
 from driftgauge.rows.scoring import CHANCES
 from driftgauge.rows.slices import ALL_ROWS
 from driftgauge.sources.source import Span
+from driftgauge.threads import one_blas_thread
 from driftgauge.verdict.figures import Bound, Figures
 from driftgauge.verdict.outcome import Outcome
 from driftgauge.verdict.rule import Verdict
@@ -42,8 +43,9 @@ _ESTIMATED_ROWS = 20_000
 _TRACED_ROWS = 5000
 _LABELS_SETTLE_IT = 0.5
 """With this share of the rows labelled, an estimate no longer alerts."""
-_BUDGET_OF_THE_LABEL, _BUDGET_OF_THE_UNSCORED = 0.1, 0.05
-"""Parts of the check's false-alarm budget. The metrics have most of it."""
+_BUDGET_OF_SHARES = 0.1
+"""The part of the check's false-alarm budget that the label's distribution shares with the rows
+that have no prediction. The metrics have the rest."""
 _FEWEST_BOUNDED_ROWS = 10
 """With fewer effective rows, one could break a set bound."""
 _OF_METRICS = ("realized", "estimated")
@@ -120,20 +122,22 @@ class PerformanceCheck(Check[PerformanceSpec, PerformanceFit]):
             )
         return fitted
 
+    @one_blas_thread()
     def measure(self, window: Observed) -> Outcome:
         realized: Realized = window.accumulated or Realized()
         withheld = window.labels.withheld("realized metrics", realized.labels.rows, window.rows)
         slices = {} if withheld else realized.metrics()
         labels = LabelCounts() if withheld or realized.problem else realized.labels
-        others = {"label": self.fitted.label.figures(labels, _BUDGET_OF_THE_LABEL)}
-        others |= self._unscored(window)
+        unscored = self._unscored(window)
+        of_the_label = _BUDGET_OF_SHARES / (2 if unscored else 1)
+        others = {"label": self.fitted.label.figures(labels, of_the_label), **unscored}
         if window.in_reference:
             return Outcome(figures={"realized": self._figures(slices), **others})
 
         estimates, problem = self._estimate(window)
         coverage = realized.labels.rows / window.rows
         both_alert = bool(slices) and coverage < _LABELS_SETTLE_IT
-        budget = (1 - _BUDGET_OF_THE_LABEL) / (2 if both_alert else 1)
+        budget = (1 - _BUDGET_OF_SHARES) / (2 if both_alert else 1)
         realized_figures = replace(self._figures(slices), budget=budget)
         estimated_figures = replace(
             self._figures(estimates),
@@ -232,7 +236,7 @@ class PerformanceCheck(Check[PerformanceSpec, PerformanceFit]):
             subjects=[prediction],
             direction="up",
             skew=A_TENTH_OF_THE_ROWS,
-            budget=_BUDGET_OF_THE_UNSCORED,
+            budget=_BUDGET_OF_SHARES / 2,
         )
         return {"unscored": share}
 

@@ -1,7 +1,6 @@
 """Turn rows into metrics, from their labels or from an estimator's expectations. Pure."""
 
 from abc import ABC, abstractmethod
-from collections import defaultdict
 from typing import Any
 
 import numpy as np
@@ -246,8 +245,8 @@ class _Classes(Scoring):
         return fit_estimator(said.astype(float), right, weight, inputs, categorical, cuts)
 
     def metrics(self) -> dict[str, MetricValue]:
-        each = _by_name([ordering.metrics() for ordering in self._orderings.values()])
-        ranked = {name: MetricValue(*np.mean(own, axis=0)) for name, own in each.items()}
+        means = _mean_of_classes([ordering.metrics() for ordering in self._orderings.values()])
+        ranked = {name: MetricValue(*mean) for name, mean in means.items()}
         return ranked | self._confusion.metrics() | self._probabilities.metrics()
 
     def effects(self, rows: pa.Table) -> dict[str, Floats]:
@@ -256,9 +255,8 @@ class _Classes(Scoring):
         if self._orderings:
             answered, chances, belongs = self._answered(rows, names, truth)
             each = [o.effects(chances[:, c], belongs[:, c]) for c, o in self._orderings.items()]
-            of_chances = {name: np.mean(own, axis=0) for name, own in _by_name(each).items()}
-            of_chances |= self._probabilities.effects(self._terms(chances, belongs))
-            for name, effects in of_chances.items():
+            of_chances = self._probabilities.effects(self._terms(chances, belongs))
+            for name, effects in (_mean_of_classes(each) | of_chances).items():
                 found[name] = np.zeros(len(rows))
                 found[name][answered] = effects
         return found
@@ -297,10 +295,8 @@ class _Classes(Scoring):
         return rows.append_column(_CONFIDENCE, pa.array(self.setup.chances(rows).max(axis=1)))
 
 
-def _by_name(of_classes: list[dict[str, Any]]) -> dict[str, list[Any]]:
-    """Gather what each class has under each metric's name."""
-    found = defaultdict(list)
-    for own in of_classes:
-        for name, value in own.items():
-            found[name].append(value)
-    return found
+def _mean_of_classes(of_classes: list[dict[str, Any]]) -> dict[str, Floats]:
+    """Return the mean under each metric's name. A class has all of the metrics, or none."""
+    known = list(filter(None, of_classes))
+    names = known[0] if known else ()
+    return {name: np.mean([own[name] for own in known], axis=0) for name in names}
