@@ -2,10 +2,6 @@
 
 import mmap
 import sys
-from typing import TYPE_CHECKING
-
-if TYPE_CHECKING:
-    from driftgauge.api.result import Result
 
 _COUNT_BYTES = 8
 
@@ -19,9 +15,9 @@ class ResultLines:
     def __init__(self) -> None:
         self._printed, self._seen = mmap.mmap(-1, _COUNT_BYTES), 0
 
-    def print(self, result: "Result") -> None:
+    def print(self, line: str) -> None:
         self._seen += 1
         if self._seen > int.from_bytes(self._printed[:]):
-            sys.stdout.buffer.write(result.to_json().encode() + b"\n")
+            sys.stdout.buffer.write(line.encode() + b"\n")
             sys.stdout.buffer.flush()
             self._printed[:] = self._seen.to_bytes(_COUNT_BYTES)

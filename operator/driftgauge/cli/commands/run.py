@@ -83,7 +83,7 @@ def command(
     def passing(results: Iterator["Result"]) -> Iterator["Result"]:
         for result in results:
             if lines:
-                lines.print(result)
+                lines.print(result.to_json())
             kept.append(_without_bulk(result, keep_all=bool(spec.store.mlflow_experiment)))
             yield result
 

@@ -172,15 +172,11 @@ def _probabilities(rows: pa.Table) -> dict[str, str]:
 
 def _label(in_reference: list[str], in_current: list[str], is_predicted: bool) -> str | None:
     """Return the column that is named as a label, else the only one that serving lacks."""
-    names = {snake_case(name) for name in in_reference}
+    words = {name: snake_case(name) for name in in_reference}
     # Beside x, y is a coordinate.
-    named = _named(
-        [n for n in in_reference if not (snake_case(n) == "y" and "x" in names)], _LABELS
-    )
+    named = _named([n for n in words if not (words[n] == "y" and "x" in words.values())], _LABELS)
     # What training had and serving lacks is the answer.
-    unserved = [
-        n for n in in_reference if n not in in_current and not re.fullmatch(_ID, snake_case(n))
-    ]
+    unserved = [n for n in words if n not in in_current and not re.fullmatch(_ID, words[n])]
     return named or (unserved[0] if is_predicted and len(unserved) == 1 else None)
 
 
