@@ -72,8 +72,8 @@ class Awaited:
     state: CheckState
     outcomes: list[WindowOutcome]
     """A window that lacks rows has no verdict yet."""
-    lacking: set[datetime]
-    """The ends of those windows."""
+    complete: list[WindowOutcome]
+    """The outcomes of the other windows."""
 
 
 def await_rows(
@@ -111,7 +111,7 @@ def await_rows(
     return Awaited(
         state.model_copy(update={"wait": wait, "rows": rows, "lateness": lateness}),
         [_undecided(o, state) if o.end in lacking else o for o in outcomes],
-        lacking,
+        [o for o in outcomes if o.end not in lacking],
     )
 
 

@@ -90,12 +90,11 @@ def _judged(
     if monitor.spec and work.name in monitor.spec.enabled_checks():
         patience = Patience.of(monitor.spec, work.name)
     awaited = await_rows(state, work, summary.outcomes, patience, now)
-    outcomes, lacking = awaited.outcomes, awaited.lacking
-    missed = missed_alerts(state, work, outcomes, after, lacking, is_newest=is_newest)
+    missed = missed_alerts(state, work, awaited, after, is_newest=is_newest)
     if not is_newest:
         return awaited.state, missed
     belated = held_back(missed, state.wait, patience, now) if work.latest else []
-    judged = with_verdicts(awaited.state, work, outcomes, after, lacking, belated)
+    judged = with_verdicts(awaited, work, after, belated)
     return judged, [streak for streak in missed if streak not in belated]
 
 

@@ -1,32 +1,29 @@
 """Take a run's verdicts into one check's state: its findings, notices and blindness. Pure."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Sequence
 from datetime import datetime
 
 from driftgauge.api.outcomes import has_verdict, replay, standing_notices
 from driftgauge.api.result import Status
 from driftgauge.api.run import MAX_FINDINGS, CheckWork, Fill, NotedFinding, WindowOutcome
 from driftgauge.api.status import BLIND_WINDOWS, CheckState, Streak
+from driftgauge.controller.lateness import Awaited
 
 
 def with_verdicts(
-    state: CheckState,
-    work: CheckWork,
-    outcomes: Sequence[WindowOutcome],
-    after: int,
-    lacking: Collection[datetime],
-    held_back: Sequence[Streak],
+    awaited: Awaited, work: CheckWork, after: int, held_back: Sequence[Streak]
 ) -> CheckState:
-    """Return a check's state with the findings and notices of a run's `outcomes`.
+    """Return a check's state with the findings and notices of a run's outcomes.
 
-    `after` is `alerts.after`, and `lacking` holds the ends of the windows that still wait for rows.
-    What a wait has `held_back` alerts until the next verdict, or a short outage would page nobody.
+    `after` is `alerts.after`. What a wait has `held_back` alerts until the next verdict, or a short
+    outage would page nobody.
     """
+    state, outcomes = awaited.state, awaited.outcomes
     streaks, _ = replay(state.streaks, outcomes, after)
     lasting = {streak.key for streak in streaks}
     belated = {streak.key: streak for streak in held_back if streak.key not in lasting}
     streaks = [*streaks, *belated.values()][:MAX_FINDINGS]
-    unjudged, why = _unjudged(state, [o for o in outcomes if o.end not in lacking])
+    unjudged, why = _unjudged(state, awaited.complete)
     if not work.latest:
         # What a backfill passes on its way may be long over, and must page nobody.
         firing = {streak.key for streak in state.streaks if streak.firing}
@@ -47,13 +44,7 @@ def with_verdicts(
 
 
 def missed_alerts(
-    state: CheckState,
-    work: CheckWork,
-    outcomes: Sequence[WindowOutcome],
-    after: int,
-    lacking: Collection[datetime],
-    *,
-    is_newest: bool,
+    state: CheckState, work: CheckWork, awaited: Awaited, after: int, *, is_newest: bool
 ) -> list[Streak]:
     """Return what would have alerted, had these windows been judged as they fell due.
 
@@ -61,12 +52,12 @@ def missed_alerts(
     already, so what it leaves open will not alert either. A rerun misses nothing.
     """
     if is_newest:
-        _, missed = replay(state.streaks, outcomes, after)
+        _, missed = replay(state.streaks, awaited.outcomes, after)
     else:
-        still_open, ended = replay([], outcomes, after)
+        still_open, ended = replay([], awaited.outcomes, after)
         known = {streak.key for streak in state.streaks if streak.firing}
         missed = ended + [s for s in still_open if s.firing and s.key not in known]
-    new = [o for o in outcomes if o.end not in lacking and _is_first_verdict(state, work, o.end)]
+    new = [o for o in awaited.complete if _is_first_verdict(state, work, o.end)]
     seen = {found.key for outcome in new for found in outcome.findings}
     seen |= {streak.key for streak in state.streaks if new and work.attempt == 1}
     alerted = {(streak.key, streak.first) for streak in state.streaks if streak.firing}
