@@ -7,8 +7,8 @@ import pyarrow.parquet as pq
 import pytest
 
 from driftgauge.sources.parquet import ParquetSource
-from driftgauge.sources.source import Extent
-from driftgauge.sources.strays import DAY, blocks_of, without_strays
+from driftgauge.sources.source import DAY, Extent
+from driftgauge.sources.strays import blocks_of, without_strays
 from tests.sources.reading import FORMATS, at, dataset, save, table
 
 START, NOW = at("2020-01-06"), at("2040-01-01")

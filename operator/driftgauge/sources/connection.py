@@ -32,6 +32,10 @@ Tables = Generator[pa.Table, None, None]
 
 class Database:
     placeholder = "(:{})"
+    session: Sequence[str] = ()
+    """The statements that prepare a connection, in which `{zone}` is the schedule's."""
+    takes_instants = False
+    """Whether `:start` and `:end` are given with their offset, and not as wall times."""
     compares_instants = True
     """Whether a column of instants can be compared with a time that has an offset."""
     usable = EVERYTHING
@@ -102,10 +106,13 @@ class Database:
             yield from self._streamed(connection, statement, at_once)
 
     def _connect(self, span: Span) -> Connection:
-        return create_engine(self.url, poolclass=NullPool).connect()
+        connection = create_engine(self.url, poolclass=NullPool).connect()
+        for statement in self.session:
+            connection.exec_driver_sql(statement.format(zone=self.reading.zone.key))
+        return connection
 
     def _bound_value(self, moment: datetime) -> Any:
-        return self.wall(moment)
+        return moment if self.takes_instants else self.wall(moment)
 
     def _streamed(self, connection: Connection, statement: Any, at_once: int) -> Tables:
         result = connection.execute(statement, execution_options={"yield_per": at_once})
@@ -129,12 +136,6 @@ class Database:
         if folded(name) in map(folded, self.reading.text):
             return pc.replace_substring_regex(digits, r"\.0*$|(\.\d*[1-9])0+$", r"\1")
         return digits.cast(pa.float64())
-
-
-def prepared(connection: Connection, *statements: str) -> Connection:
-    for statement in statements:
-        connection.exec_driver_sql(statement)
-    return connection
 
 
 def documents(texts: Column) -> Column:

@@ -12,7 +12,7 @@ import sqlalchemy as sa
 
 from driftgauge.api.environment import expand
 from driftgauge.errors import needs_extra
-from driftgauge.sources.connection import CONNECT_SECONDS, Database, prepared
+from driftgauge.sources.connection import CONNECT_SECONDS, Database
 from driftgauge.sources.mysql import MySql
 from driftgauge.sources.postgres import Postgres
 from driftgauge.sources.request import ReadRequest
@@ -47,29 +47,25 @@ def open_database(reading: ReadRequest, query: str) -> Database:
 
 
 class _Sqlite(Database):
+    session = ("pragma query_only = on",)
+
     def _connect(self, span: Span) -> sa.Connection:
         file = None if "uri" in self.url.query else self.url.database
         if file and file != ":memory:" and not Path(file).exists():  # SQLite would create it.
             raise self.reading.error("it does not exist; check the URI")
-        return prepared(super()._connect(span), "pragma query_only = on")
+        return super()._connect(span)
 
     def _bound_value(self, moment: datetime) -> str:
         return str(self.wall(moment))
 
 
 class _OtherPostgresDriver(Database):
-    def _connect(self, span: Span) -> sa.Connection:
-        zone = f"set local time zone '{self.reading.zone.key}'"
-        return prepared(super()._connect(span), "set transaction read only", zone)
-
-    def _bound_value(self, moment: datetime) -> datetime:
-        return moment
+    session = ("set transaction read only", "set local time zone '{zone}'")
+    takes_instants = True
 
 
 class _Snowflake(Database):
-    def _connect(self, span: Span) -> sa.Connection:
-        zone = f"alter session set timezone = '{self.reading.zone.key}'"
-        return prepared(super()._connect(span), zone)
+    session = ("alter session set timezone = '{zone}'",)
 
 
 class _BigQuery(Database):

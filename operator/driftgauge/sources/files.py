@@ -15,7 +15,7 @@ from typing import IO, Any, Self
 import pyarrow as pa
 from fsspec.compression import compr
 
-from driftgauge.errors import DataError, first_line
+from driftgauge.errors import DataError
 from driftgauge.sources.filesystems import open_filesystem, storage_errors
 from driftgauge.sources.listing import File, Listing
 from driftgauge.sources.partitions import folder_values
@@ -41,7 +41,7 @@ class DamagedFileError(DataError):
 
 
 _BAD_CONTENT = (
-    *(pa.ArrowException, RecursionError),
+    *(DamagedFileError, pa.ArrowException, RecursionError),
     *(EOFError, gzip.BadGzipFile, lzma.LZMAError, zipfile.BadZipFile, zlib.error),
 )
 
@@ -109,14 +109,20 @@ class Files:
     @contextmanager
     def guarding(self, file: File) -> Iterator[None]:
         """Record bad content in `damaged`, unless `file` is the source. Storage errors raise."""
-        try:
-            with self._telling_damage(file):
+        with storage_errors(f"read {self.name_of(file)}"):
+            try:
                 yield
-        except DamagedFileError as damage:
-            error = self.reading.error(damage, file.label)
-            if not file.label:
-                raise error from damage
-            self.damaged[file.path] = file.span, str(error)
+            except MemoryError as error:  # Arrow's is an ArrowException too, but no damage.
+                raise self.reading.error(error, file.label) from error
+            except (*_BAD_CONTENT, OSError) as error:
+                # An OSError of storage has a number or a subclass, and one of a decoder neither.
+                is_bare = type(error) is OSError and error.errno is None
+                if not (is_bare or isinstance(error, _BAD_CONTENT)):
+                    raise
+                why = self.reading.error(error, file.label)
+                if not file.label:
+                    raise why from error
+                self.damaged[file.path] = file.span, str(why)
 
     def fall_back(self) -> None:
         """Make the newest other partition `typical`, because all typical files are damaged."""
@@ -133,12 +139,9 @@ class Files:
 
     @contextmanager
     def open(self, file: File) -> Iterator[IO[bytes]]:
-        """Open a file to read it from start to end, decompressed."""
+        """Open a file to read it from start to end, decompressed. Do so while `guarding` it."""
         suffix = "".join(file.suffixes[-1:])
-        with (
-            self._telling_damage(file),
-            self.filesystem.open(file.path, block_size=_BLOCK_BYTES) as stream,
-        ):
+        with self.filesystem.open(file.path, block_size=_BLOCK_BYTES) as stream:
             if suffix == "zip" and len(zipfile.ZipFile(stream).namelist()) != 1:
                 raise DamagedFileError("the archive must hold one file; unpack it")
             if suffix in _ARROW_CODECS:
@@ -166,22 +169,6 @@ class Files:
         of_time = folder_values((source.partition or "").split("/"))
         keys = dict.fromkeys(key for file in self.typical for key in file.values)
         return [k for k in keys if k not in of_time or k in self.reading.names or source.query]
-
-    @contextmanager
-    def _telling_damage(self, file: File) -> Iterator[None]:
-        """Raise `DamagedFileError` for a decoder's errors, and `DataError` for those of storage."""
-        with storage_errors(f"read {self.name_of(file)}"):
-            try:
-                yield
-            except MemoryError as error:  # Arrow's is an ArrowException too, but no damage.
-                raise self.reading.error(error, file.label) from error
-            except _BAD_CONTENT as error:
-                raise DamagedFileError(first_line(error)) from error
-            except OSError as error:
-                # One of storage has a number or a subclass, and one of a decoder neither.
-                if type(error) is OSError and error.errno is None:
-                    raise DamagedFileError(first_line(error)) from error
-                raise
 
     def _only_kind(self, named: list[str], first: File) -> str:
         """Return the one kind that the files' names give, else what the first one starts like."""

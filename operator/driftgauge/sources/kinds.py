@@ -45,7 +45,7 @@ def simple(kind: pa.DataType) -> pa.DataType:
 
 def plain(kind: pa.DataType, *, exact: bool) -> pa.DataType:
     """Return a `simple` type as a `Source` has it. An `exact` column keeps every digit."""
-    if _is_huge_whole(kind):
+    if kind == pa.uint64() or types.is_decimal(kind):  # Whole, but may not fit an int64.
         return pa.string() if exact else pa.float64()
     return INSTANT if is_moment(kind) else kind
 
@@ -93,10 +93,6 @@ def common_schema(schemas: Iterable[pa.Schema], exact: Collection[str]) -> pa.Sc
         for name, kind in zip(schema.names, schema.types, strict=True):
             seen[name][kind] += count
     return pa.schema((name, common(kinds, exact=name in exact)) for name, kinds in seen.items())
-
-
-def _is_huge_whole(kind: pa.DataType) -> bool:
-    return bool(kind == pa.uint64() or types.is_decimal(kind))
 
 
 def _common_nested(kinds: list[pa.DataType]) -> pa.DataType:

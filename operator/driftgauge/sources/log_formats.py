@@ -11,7 +11,7 @@ import shutil
 import sqlite3
 from base64 import b64decode
 from collections.abc import Iterator, Sequence
-from contextlib import closing, suppress
+from contextlib import closing
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from tempfile import SpooledTemporaryFile
@@ -19,9 +19,11 @@ from typing import IO, Any, Literal, Protocol
 from zoneinfo import ZoneInfo
 
 import pyarrow as pa
+import pyarrow.parquet as pq
+from pyarrow import csv
 
 from driftgauge.sources.batching import in_parallel
-from driftgauge.sources.files import DamagedFileError, Files, named_kind
+from driftgauge.sources.files import Files, named_kind
 from driftgauge.sources.filesystems import requests_at_once
 from driftgauge.sources.listing import File
 from driftgauge.sources.partitions import span_of
@@ -83,7 +85,7 @@ def log_format(files: Files) -> LogFormat | None:
     for file in dict.fromkeys([*files.typical[:1], *files.typical[-1:]]):
         is_kserve_name = _KSERVE_NAME.search(file.path)
         if files.kind == "json" or is_kserve_name:
-            with suppress(DamagedFileError), files.open(file) as stream:
+            with files.guarding(file), files.open(file) as stream:
                 start = stream.read(_LARGEST_RECORD if is_kserve_name else _GLANCE_BYTES)
                 if _MARKS["sagemaker"].search(start):
                     return "sagemaker"
@@ -117,7 +119,7 @@ def _fetched(
 
     def fetch(file: File) -> IO[bytes] | None:
         kept = SpooledTemporaryFile(2**20)  # noqa: SIM115 (closed once it is read)
-        with suppress(DamagedFileError), files.open(file) as stream:
+        with files.guarding(file), files.open(file) as stream:
             shutil.copyfileobj(stream, kept)
             kept.seek(0)
             return kept
@@ -228,12 +230,8 @@ def _events(
 
 def _records(file: File, content: bytes) -> list[Any]:
     if named_kind(file) == "parquet":
-        import pyarrow.parquet as pq
-
         return list(pq.read_table(io.BytesIO(content)).to_pylist())
     if named_kind(file) == "csv":
-        from pyarrow import csv
-
         whole = csv.ReadOptions(block_size=len(content) + 1)
         texts = csv.ConvertOptions(column_types={"id": pa.string(), "bytes": pa.string()})
         return list(csv.read_csv(io.BytesIO(content), whole, None, texts).to_pylist())

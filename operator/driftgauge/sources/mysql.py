@@ -8,11 +8,10 @@ from typing import Any
 import pyarrow as pa
 import sqlalchemy as sa
 
-from driftgauge.sources.connection import Database, Tables, documents, prepared
+from driftgauge.sources.connection import Database, Tables, documents
 from driftgauge.sources.kinds import INSTANT
-from driftgauge.sources.source import Span
+from driftgauge.sources.source import DAY, Span
 from driftgauge.sources.sql import bounds
-from driftgauge.sources.strays import DAY
 
 _TIMESTAMP, _DATE, _DATETIME, _BIT, _JSON = 7, 10, 12, 16, 245
 _READ_AS: dict[int, Callable[[Any], Any]] = {
@@ -33,14 +32,16 @@ _NAMED_TIMESTAMP = sa.text(
 
 
 class MySql(Database):
+    session = ("set session transaction read only",)
     compares_instants = False
     usable = Span(start=2 * DAY)  # A zero date is taken to equal any time before 1970.
 
     def _connect(self, span: Span) -> sa.Connection:
-        connection = prepared(super()._connect(span), "set session transaction read only")
+        connection = super()._connect(span)
         zone = self._session_zone(connection, span)
         connection.info["has_rules"] = zone[0] not in "+-"
-        return prepared(connection, f"set time_zone = '{zone}', {_SETTINGS}")
+        connection.exec_driver_sql(f"set time_zone = '{zone}', {_SETTINGS}")
+        return connection
 
     def _session_zone(self, connection: sa.Connection, span: Span) -> str:
         """Return the server's name for the schedule's zone, or else its offset at the bounds."""

@@ -10,13 +10,12 @@ import pyarrow as pa
 from numpy.typing import NDArray
 
 from driftgauge.api.result import RowRange, Window
-from driftgauge.sources.source import BATCH_BYTES, EVERYTHING, POSITION, Span, position_of
+from driftgauge.sources.source import BATCH_BYTES, DAY, EVERYTHING, POSITION, Span, position_of
 from driftgauge.sources.values import spelled_out
 
 NOWHERE = np.iinfo(np.int64).min
 """The position of a row that has none: before every span."""
 
-_DAY_MICROSECONDS = 86_400_000_000
 _SCATTERED_SPANS = 32
 _ROWS_WORTH_A_SPAN = 3000
 """The work on this many rows about equals the work that is done once for each span."""
@@ -42,7 +41,7 @@ class Period:
     @property
     def days(self) -> float:
         """The length of a window of time, and 0 for any other."""
-        return (self.span.end - self.span.start) / _DAY_MICROSECONDS if self.local_start else 0
+        return (self.span.end - self.span.start) / DAY if self.local_start else 0
 
 
 def hull(spans: Sequence[Span]) -> Span:

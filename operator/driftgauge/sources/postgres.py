@@ -1,7 +1,6 @@
 """PostgreSQL through its ADBC driver, which turns a binary COPY into Arrow with no Python rows."""
 
 from contextlib import suppress
-from datetime import datetime
 from threading import Thread
 from typing import Any
 from urllib.parse import quote, urlencode
@@ -34,9 +33,7 @@ _BATCH_BYTES = 2**23
 
 class Postgres(Database):
     placeholder = "(cast(:{} as timestamptz))"
-
-    def _bound_value(self, moment: datetime) -> datetime:
-        return moment
+    takes_instants = True
 
     def _fetch(self, statement: Any, span: Span, at_once: int) -> Tables:
         with needs_extra("postgres", "Reading PostgreSQL"):

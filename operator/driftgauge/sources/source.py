@@ -15,6 +15,8 @@ import pyarrow as pa
 from driftgauge.errors import DataError
 
 POSITION = "__position"
+DAY = 86_400_000_000
+"""In positions."""
 BATCH_CELLS = 2_500_000
 """About how many values one batch holds, which bounds the memory of a scan. A batch of a very wide
 table holds more, up to `BATCH_BYTES`."""

@@ -7,9 +7,8 @@ from itertools import accumulate, pairwise
 import numpy as np
 from numpy.typing import NDArray
 
-from driftgauge.sources.source import Extent, Span
+from driftgauge.sources.source import DAY, Extent, Span
 
-DAY = 86_400_000_000
 FAR = 30 * DAY
 """A shorter gap may be a holiday or an outage, and costs only a few empty windows."""
 MOST_STRAYS = 10_000

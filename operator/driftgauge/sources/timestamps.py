@@ -15,7 +15,7 @@ from driftgauge.errors import DataError
 from driftgauge.sources.conversion import convert, decoded
 from driftgauge.sources.kinds import INSTANT, WALL_TIME, is_moment, simple
 from driftgauge.sources.numerals import quick_cast
-from driftgauge.sources.source import Span, position_of
+from driftgauge.sources.source import DAY, Span, position_of
 from driftgauge.sources.values import Column, categories, numbers
 
 CALENDAR = Span(
@@ -39,7 +39,6 @@ DATED = rf"^(?:{_DATE}){_TIME}$"
 """Matches text that is evidently a date, with or without a time of day."""
 
 _SPREADSHEET_DAYS_TO_1970 = 25569
-_DAY_MICROSECONDS = 86_400_000_000
 
 
 class DateOrder:
@@ -155,7 +154,7 @@ def _on_calendar(column: Column) -> Column:
 
 
 def _microseconds(values: np.ndarray, kind: pa.DataType) -> pa.Array:
-    usable = (values >= CALENDAR.start) & (values < CALENDAR.end)
+    usable = CALENDAR.holds(values)
     return pa.array(np.where(usable, values, 0).round().astype(np.int64), kind, mask=~usable)
 
 
@@ -163,7 +162,7 @@ def _from_counts(column: Column, zone: ZoneInfo, date_format: str | None) -> Col
     if date_format == "%s":
         return _microseconds(numbers(column) * 1e6, INSTANT)
     # A fraction of a day cannot hold a whole hour exactly.
-    wall = ((numbers(column) - _SPREADSHEET_DAYS_TO_1970) * _DAY_MICROSECONDS).round(-3)
+    wall = ((numbers(column) - _SPREADSHEET_DAYS_TO_1970) * DAY).round(-3)
     return _from_moments(_microseconds(wall, WALL_TIME), zone)
 
 
@@ -229,7 +228,7 @@ def _from_parts(
     hours = np.where(np.isnan(afternoon) | (hours > 12), hours, hours % 12 + afternoon)
     exists = (hours < 24) & (minutes < 60) & (seconds < 60)
     time = np.where(exists, (hours * 3600 + minutes * 60 + seconds) * 1e6, np.nan).round()
-    wall = _each_distinct(date, day_number) * _DAY_MICROSECONDS + time
+    wall = _each_distinct(date, day_number) * DAY + time
     instants = _microseconds(wall - _each_distinct(offset, _minutes_ahead) * 60e6, INSTANT)
     return pc.coalesce(instants, _from_moments(_microseconds(wall, WALL_TIME), zone))
 
@@ -245,9 +244,7 @@ def _day_number(date: str, *layouts: str) -> float:
     """Return the days since 1970 by the first of the strptime `layouts` that fits, or NaN."""
     for codes in layouts:
         with suppress(ValueError):
-            return (
-                position_of(datetime.strptime(date, codes).replace(tzinfo=UTC)) // _DAY_MICROSECONDS
-            )
+            return position_of(datetime.strptime(date, codes).replace(tzinfo=UTC)) // DAY
     return np.nan
 
 
