@@ -23,13 +23,7 @@ from driftgauge.checks.meaning.decoding import (
 )
 from driftgauge.checks.meaning.direction import lower_ranks_first, rise
 from driftgauge.checks.meaning.target import Target
-from driftgauge.checks.meaning.task import (
-    first_classes,
-    holds_numbers,
-    infer_task,
-    is_probability,
-    task_of_classes,
-)
+from driftgauge.checks.meaning.task import first_classes, holds_numbers, infer_task, is_probability
 from driftgauge.errors import DataError, InsufficientDataError, suggestion
 from driftgauge.models.model import Model
 from driftgauge.models.thresholds import JUST_ABOVE, Decisions, served_threshold
@@ -128,16 +122,15 @@ class Describing:
         if self.roles.group:
             return "ranking", "as columns.group is set"
         if self.known:
-            return task_of_classes(
-                self.known
-            ), f"as the predictions are of {len(self.known)} classes"
-        return self._task_of_values(
-            is_regressor=bool(self.model and self.model.traits.is_regressor)
-        )
+            why = f"as the predictions are of {len(self.known)} classes"
+            return "binary" if len(self.known) == 2 else "multiclass", why
+        is_regressor = bool(self.model and self.model.traits.is_regressor)
+        return self._task_of_values(is_regressor=is_regressor)
 
     def _task_of_values(self, *, is_regressor: bool) -> tuple[Task, str]:
         if self._decoded_classes and not is_regressor:
-            return task_of_classes(self.labels), "as the predictions are codes for the labels"
+            why = "as the predictions are codes for the labels"
+            return "binary" if len(self.labels) == 2 else "multiclass", why
         return infer_task(self.prediction, self.label, is_regressor=is_regressor)
 
     def _amounts(self, task: Task) -> Target:
@@ -236,8 +229,8 @@ class Describing:
                 f"{self._remedy}."
             )
         if matched:
-            pairs = [f"{quoted(name)} as {self._written(label)}" for name, label in matched.items()]
-            shown = ", ".join(pairs[:5]) + (", …" if len(pairs) > 5 else "")
+            pairs = [f"{quoted(name)} as {self._written(matched[name])}" for name in [*matched][:5]]
+            shown = ", ".join(pairs) + (", …" if len(matched) > 5 else "")
             self.assumed["classes"] = f"{shown}, as the reference's labels show"
         return matched
 
@@ -350,11 +343,7 @@ class Describing:
         return None
 
     def _written(self, name: str) -> str:
-        return quoted(self._spellings.get(name, name))
-
-    @cached_property
-    def _spellings(self) -> dict[str, str]:
-        return spellings(self.label)
+        return quoted(spellings(self.label).get(name, name))
 
 
 def _mistakes(classes: list[str], prediction: Column, label: Column, weight: Floats) -> Floats:

@@ -1,7 +1,5 @@
 """Tell what kind of model made some predictions, from them and their labels. Pure."""
 
-from collections.abc import Sized
-
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -31,7 +29,7 @@ def infer_task(prediction: Column, label: Column, *, is_regressor: bool) -> tupl
     labels = set(first_classes(label))
     values = labels.union(first_classes(prediction))
     if not holds_numbers(prediction):
-        return task_of_classes(values), "as the predictions are classes"
+        return "binary" if len(values) <= 2 else "multiclass", "as the predictions are classes"
     if len(labels) <= 2:
         two_classes = labels <= {NO, YES, "-1"} or len(values) <= 2
         if two_classes or is_probability(prediction) or not holds_numbers(label):
@@ -44,10 +42,6 @@ def infer_task(prediction: Column, label: Column, *, is_regressor: bool) -> tupl
     if not are_whole or len(values) > _MOST_NUMBERED_CLASSES:
         return "regression", "as the predictions and labels are amounts"
     return _of_whole_numbers(numbers(prediction), numbers(label), len(values))
-
-
-def task_of_classes(classes: Sized) -> Task:
-    return "binary" if len(classes) <= 2 else "multiclass"
 
 
 def _of_whole_numbers(predicted: Floats, actual: Floats, count: int) -> tuple[Task, str]:

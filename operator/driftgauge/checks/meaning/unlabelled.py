@@ -8,7 +8,7 @@ import pyarrow as pa
 from driftgauge.api.monitor import MonitorSpec, Task
 from driftgauge.checks.meaning.describing import Describing, decisions_on
 from driftgauge.checks.meaning.target import Target
-from driftgauge.checks.meaning.task import holds_numbers, is_probability, task_of_classes
+from driftgauge.checks.meaning.task import holds_numbers, is_probability
 from driftgauge.errors import DataError, InsufficientDataError
 from driftgauge.models.model import Model
 from driftgauge.rows.classes import NO, YES, class_name, has_class
@@ -49,7 +49,8 @@ class _Unlabelled(Describing):
         if is_regressor:
             return "regression", "as the model is a regressor"
         if not self._is_score:
-            return task_of_classes(self.predicted), "as the predictions are classes"
+            task: Task = "binary" if len(self.predicted) <= 2 else "multiclass"
+            return task, "as the predictions are classes"
         if self.settings.threshold is not None:
             return "binary", "as checks.performance.threshold is set"
         if is_probability(self.prediction):
