@@ -23,7 +23,7 @@ from driftgauge.api.result import Window
 from driftgauge.api.sources import SourceSpec
 from driftgauge.errors import DataError, DriftgaugeError
 from driftgauge.sources.opening import query_value
-from driftgauge.sources.source import BATCH_BYTES, Extent
+from driftgauge.sources.source import BATCH_BYTES, POSITION, Extent
 from tests.sources.reading import at, between, dataset, rows, table, times
 from tests.support.lakes import LAKES, Delta, Iceberg
 
@@ -337,6 +337,20 @@ def test_iceberg_deletes_by_position_are_applied(tmp_path, monkeypatch, file_for
     live = sorted(lake.table.scan().to_arrow()["id"].to_pylist())
     assert rows(data)["id"] == live == [1, 3, 4, 5]
     assert (data.extent(), data.fingerprint() != before) == (Extent(0, 3), True)
+
+
+def test_deletes_follow_their_rows_into_row_groups_and_pieces(tmp_path, monkeypatch):
+    content = pa.concat_tables(day(n, [2 * n, 2 * n + 1]) for n in range(3))
+    pq.write_table(content, tmp_path / "data.parquet", row_group_size=2)
+    lake, target = Iceberg(tmp_path / "lake", content.schema), f"file://{tmp_path}/data.parquet"
+    lake.table.add_files([target])
+    deletes = tmp_path / "deletes"
+    pq.write_table(pa.table({"file_path": [target] * 2, "pos": [0, 3]}), deletes)
+    iceberg_commit(lake, deletes, DataFileContent.POSITION_DELETES, FileFormat.PARQUET, monkeypatch)
+    assert rows(dataset(lake.uri, "ts"), SECOND_DAY)["id"] == [2]
+    pieces = pickle.loads(pickle.dumps(dataset(lake.uri).pieces(rows=2)))
+    read = [table(piece).select(["id", POSITION]).to_pydict() for piece in pieces]
+    assert read == [{"id": [1, 2], POSITION: [0, 1]}, {"id": [4, 5], POSITION: [2, 3]}]
 
 
 @pytest.mark.parametrize(

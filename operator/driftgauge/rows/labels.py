@@ -254,7 +254,7 @@ def _keys(ids: Column, kinds: Sequence[pa.DataType], name: str) -> Column:
         )
     if pa.types.is_string(ids.type) and any(map(is_numeric, kinds)):
         return pc.replace_substring_regex(ids, _PADDED_WHOLE, r"\1\2")
-    return _blank_as_null(categories(ids))
+    return categories(ids)
 
 
 def _blank_as_null(column: Column) -> Column:

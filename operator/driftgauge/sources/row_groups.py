@@ -159,7 +159,7 @@ def spans_between(
         return [EVERYTHING] * len(bounds)
     try:
         ends = pa.array([end for pair in bounds for end in pair], kind)
-    except (pa.ArrowException, OverflowError):  # A table's file from before the type was widened.
+    except (pa.ArrowException, OverflowError):  # A bound need not fit the type that is read.
         return [EVERYTHING] * len(bounds)
     at = parse_timestamps(ends, zone=reading.zone, day_first=False).cast(pa.int64()).to_pylist()
     return [
