@@ -51,7 +51,7 @@ def load_challenger(spec: ModelSpec) -> Model:
 class _MlflowModel(Model):
     def __init__(self, spec: ModelSpec, version: str | None, role: str = "") -> None:
         configure_mlflow()
-        self._spec, self._differences = spec, list[str]()
+        self._spec = spec
         # A model may open its files at any call, so they stay for as long as it does.
         self._scratch = Path(tempfile.mkdtemp(prefix="driftgauge-model-"))
         weakref.finalize(self, shutil.rmtree, self._scratch, ignore_errors=True)
@@ -81,13 +81,18 @@ class _MlflowModel(Model):
     def _importer(self) -> Callable[[str], Any]:
         """Return what imports modules for it: here, or in a child where `environment` says so."""
         saved, environment = Saved(self._folder), self._spec.environment or "auto"
-        if environment == "own" or (environment == "auto" and saved.differences()):
+        differences = saved.differences()
+        if environment == "own" or (environment == "auto" and differences):
             with errors_redacted(self._spec):
                 python = own_python(saved, self.name)
         elif self.name.endswith(AS_CHALLENGER) and _shares_a_module(self._folder):
             python = Path(sys.executable)
         else:
-            self._differences = saved.differences()
+            if differences:
+                self._advice = (
+                    f"; it was saved with {', '.join(differences)}, so remove model.environment, "
+                    "or install those here or in the monitor's job.image"
+                )
             return import_module
         child = Child(python, self.name)
         refuse_databases(child.module)
@@ -98,14 +103,6 @@ class _MlflowModel(Model):
         """Keep the model's code from printing among results, migrating a database or crashing."""
         with schemas_kept(), quietly(), watched(self.name):
             yield
-
-    def _advice(self) -> str:
-        if not self._differences:
-            return ""
-        return (
-            f"; it was saved with {', '.join(self._differences)}, so remove model.environment, or "
-            "install those here or in the monitor's job.image"
-        )
 
 
 def _shares_a_module(folder: Path) -> bool:

@@ -47,6 +47,8 @@ class Model:
     """The registry version, where it has one."""
     fingerprint: str
     """Changes whenever the model does."""
+    _advice = ""
+    """A clause on what may help when it fails."""
 
     def _use(self, predictor: Predictor) -> None:
         self._predictor, self._hints = predictor, Hints()
@@ -84,14 +86,10 @@ class Model:
         A model with no `inputs` gets every column of `rows`. A row that the model refuses, for a
         null, an unknown category or a number out of range, is NaN here and null in `predictions`.
         """
-        found, _ = self._predict(rows)
-        if isinstance(found, np.ndarray):
-            is_binary = bool(self.classes) and found.shape[1] == 2
-        else:
-            found = self._indicators(found)
-            # Where classes are learned from answers, a third may yet come.
-            is_binary = self._knows_its_classes and found.shape[1] == 2
-        return found[:, 1:] if is_binary else found
+        matrix = self._as_matrix(self._predict(rows)[0])
+        # Where classes are learned from answers, a third may yet come.
+        is_binary = self._knows_its_classes and matrix.shape[1] == 2
+        return matrix[:, 1:] if is_binary else matrix
 
     def predictions(self, rows: pa.Table) -> pa.Array:
         """Return the prediction column: a value, the positive class's probability, or a class."""
@@ -105,7 +103,7 @@ class Model:
     def classified(self, rows: pa.Table) -> tuple[pa.Array, Floats]:
         """Return a classifier's class for each row, and a column of chances for every class."""
         found, served = self._predict(rows)
-        chances = found if isinstance(found, np.ndarray) else self._indicators(found)
+        chances = self._as_matrix(found)
         if served is None:
             served = likeliest(chances, self.classes or [])
         return served, chances
@@ -143,10 +141,12 @@ class Model:
     def _knows_its_classes(self) -> bool:
         return bool(self.reading.classes if self.reading else self.traits.classes)
 
-    def _indicators(self, labels: pa.Array) -> Floats:
-        """Return a column for each class, with 1 where it is the label and NaN with no label."""
+    def _as_matrix(self, found: Floats | pa.Array) -> Floats:
+        """Turn labels into a column for each class: 1 where it is the label, and NaN with none."""
+        if isinstance(found, np.ndarray):
+            return found
         classes = pa.array(self.classes or [], pa.string())
-        places = pc.index_in(labels, classes).to_numpy(zero_copy_only=False)[:, None]
+        places = pc.index_in(found, classes).to_numpy(zero_copy_only=False)[:, None]
         return np.where(np.isnan(places), np.nan, places == np.arange(len(classes)))
 
     def _predict(self, rows: pa.Table) -> tuple[Floats | pa.Array, pa.Array | None]:
@@ -257,10 +257,6 @@ class Model:
         """Return the context in which the model's own code runs."""
         return quietly()
 
-    def _advice(self) -> str:
-        """Return a clause on what may help when the model fails."""
-        return ""
-
     @contextmanager
     def _explained(self, what: str = "failed on these rows") -> Iterator[None]:
         """Turn any error of the model's code into a `ModelError` that quotes it."""
@@ -270,8 +266,7 @@ class Model:
             raise
         except Exception as error:  # The model's own code may raise anything.
             cause = f"{type(error).__name__}: {first_line(error)[:300].rstrip('.')}"
-            advice = self._advice()
-            raise ModelError(f"The model {self.name} {what} ({cause}){advice}.") from error
+            raise ModelError(f"The model {self.name} {what} ({cause}){self._advice}.") from error
 
 
 def _with_gaps(found: Floats | pa.Array, accepted: Flags) -> Floats | pa.Array:

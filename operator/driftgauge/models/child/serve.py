@@ -13,6 +13,7 @@ import runpy
 import signal
 import sys
 from collections.abc import Callable
+from contextlib import suppress
 from multiprocessing.connection import Connection
 from pathlib import Path
 from typing import Any
@@ -49,14 +50,8 @@ def serve(connection: Connection) -> None:
         connection.send_bytes(reply)
 
 
-def main() -> None:
+if __name__ == "__main__":
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # The parent hears it too, and ends this process.
     gc.set_threshold(50_000)  # Most of a short run goes to imports, which leave no garbage.
-    try:
+    with suppress(EOFError, ConnectionError):  # The parent is gone.
         serve(Connection(int(sys.argv[1])))
-    except (EOFError, ConnectionError):
-        return  # The parent is gone.
-
-
-if __name__ == "__main__":
-    main()
