@@ -15,10 +15,12 @@ from sklearn.linear_model import LinearRegression
 
 import driftgauge
 from driftgauge.api.monitor import Columns
+from driftgauge.api.result import Window
 from driftgauge.api.sources import SourceSpec
 from driftgauge.cli.draft.looking import draft_for
 from driftgauge.cli.draft.writing import manifest_text
 from driftgauge.errors import DataError
+from driftgauge.sources import opening
 from driftgauge.sources.opening import open_source
 from driftgauge.sources.request import LogNames
 from tests.sources.reading import at, between, dataset, rows, times, written
@@ -236,6 +238,17 @@ def test_a_query_sees_the_records_unless_the_type_is_set(tmp_path):
     query = "select inference_time as ts, age * 2 as twice, prediction from source"
     unpacked = dataset(tmp_path, "ts", query=query, format={"type": "sagemaker", **NAMED})
     assert rows(unpacked) == {"ts": [NOON], "twice": [60], "prediction": [0.25]}
+
+
+def test_a_kpi_reads_each_window_of_a_log_and_keeps_none(tmp_path, monkeypatch):
+    monkeypatch.setattr(opening, "_last_queried", {})
+    for day in range(3):
+        sagemaker(tmp_path, f"{30 + day},Oslo", time=NOON + timedelta(day))
+    query = "select sum(age) from source where inference_time between :start and :end"
+    source = SourceSpec(uri=str(tmp_path), query=query, format={"type": "sagemaker", **NAMED})
+    days = [Window(start=NOON + timedelta(n), end=NOON + timedelta(n, 60)) for n in range(3)]
+    assert [opening.query_value(source, day, ZoneInfo("UTC")) for day in days] == [30, 31, 32]
+    assert not opening._last_queried
 
 
 def test_an_older_kserve_record_takes_the_time_of_its_file(tmp_path):

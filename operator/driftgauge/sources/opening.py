@@ -111,6 +111,8 @@ def _query_files(reading: ReadRequest) -> pa.Table:
 
 def _kept_open(files: Files) -> TableSource:
     """A backfill asks once for each window, and need not parse the same files each time."""
+    if log_format(files):  # A log unpacks each window apart, and would hold on to them all.
+        return _open_files(files)
     key = files.reading.digest(files.version(files.reading.within))
     opened = _last_queried.pop(key, None) or _open_files(files)
     _last_queried[key] = opened
