@@ -6,6 +6,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from pydantic import ValidationError
+from scipy.spatial.distance import cdist
 
 from driftgauge.api.checks.outliers import Method, OutliersSpec
 from driftgauge.errors import InsufficientDataError
@@ -13,6 +14,7 @@ from driftgauge.outlier_detection.copies import originals
 from driftgauge.outlier_detection.domain import Domain, calibrate
 from driftgauge.outlier_detection.encoding import Encoding
 from driftgauge.outlier_detection.explanation import Explainer
+from driftgauge.outlier_detection.nearest import NearestPoints
 
 every_method = pytest.mark.parametrize("method", get_args(Method))
 
@@ -58,6 +60,19 @@ def test_any_change_in_a_constant_column_puts_a_row_outside(method):
     domain = fit({"x": np.linspace(-1, 1, 99) ** 3, "flag": [5] * 99, "site": ["a"] * 99}, method)
     verdicts = inside(domain, x=[0, 0, 0, 0], flag=[5, 5.001, None, 5], site=["a", "a", "a", "b"])
     assert verdicts == [True, False, False, False]
+
+
+@pytest.mark.parametrize("scales", [[1], [1, 1, 1], [1e-5, 1e-5], [1] * 30, [1e6, 1, 1]])
+def test_the_nearest_points_are_those_of_an_exact_search(scales):
+    random = np.random.default_rng(0)
+    indicators = np.eye(4)[random.integers(4, size=2500)]
+    points = np.c_[3 + random.normal(size=(2500, len(scales))) * scales, indicators]
+    known, new = points[:1200], points[1100:]
+    continuous = np.arange(points.shape[1]) < len(scales)
+    _, distances = NearestPoints(known, continuous).find(new, 5)
+    exact = np.sort(cdist(new, known), axis=1)[:, :5]
+    assert distances.mean(axis=1) == pytest.approx(exact.mean(axis=1), rel=1e-3)
+    assert not distances[:100].min(axis=1).any()
 
 
 def test_a_stored_domain_scores_the_same():

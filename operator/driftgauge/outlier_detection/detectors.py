@@ -3,10 +3,10 @@
 from abc import ABC, abstractmethod
 
 import numpy as np
-from numpy.typing import NDArray
 
 from driftgauge.api.checks.outliers import OutliersSpec
 from driftgauge.outlier_detection.encoding import Matrix
+from driftgauge.outlier_detection.nearest import NearestPoints
 from driftgauge.outlier_detection.power import PowerTransform
 from driftgauge.sources.values import Flags, Floats
 
@@ -52,25 +52,16 @@ class Neighbors(Detector):
     """The mean Euclidean distance to the nearest reference points."""
 
     def _fit(self) -> None:
-        from sklearn.neighbors import NearestNeighbors
-
-        count = min(self.settings.neighbors, len(self.points) - 1)
-        self._index = NearestNeighbors(n_neighbors=count).fit(self.points)
-
-    def nearest(self, points: Matrix | None) -> NDArray[np.intp]:
-        """Return the indices of each point's neighbours; for None, of each fitted point's."""
-        return np.asarray(self._index.kneighbors(points, return_distance=False))
+        self._count = min(self.settings.neighbors, len(self.points) - 1)
+        self._nearest = NearestPoints(self.points, self.continuous)
 
     def score(self, points: Matrix) -> Scores:
-        return self._mean_distance(points, self.nearest(points))
+        return np.asarray(self._nearest.find(points, self._count)[1].mean(axis=1))
 
     def held_out_scores(self) -> Scores:
-        return self._mean_distance(self.points, self.nearest(None))
-
-    def _mean_distance(self, points: Matrix, nearest: NDArray[np.intp]) -> Scores:
-        # The index's own distances come from dot products, which leave duplicates apart by noise.
-        distances = [np.linalg.norm(points - self.points[rank], axis=1) for rank in nearest.T]
-        return np.asarray(np.mean(distances, axis=0))
+        # Each point finds itself too, at a distance of 0.
+        distances = self._nearest.find(self.points, self._count + 1)[1]
+        return np.asarray(distances.sum(axis=1) / self._count)
 
 
 class LocalOutlierFactor(Detector):

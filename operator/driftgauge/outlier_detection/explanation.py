@@ -6,13 +6,13 @@ from dataclasses import dataclass
 import numpy as np
 import pyarrow as pa
 
-from driftgauge.api.checks.outliers import OutliersSpec
-from driftgauge.outlier_detection.detectors import Neighbors
 from driftgauge.outlier_detection.domain import Domain
 from driftgauge.outlier_detection.encoding import Category, Number, column_of
+from driftgauge.outlier_detection.nearest import NearestPoints
 from driftgauge.sources.values import categories, numbers
 from driftgauge.verdict.wording import number, quoted
 
+_SIMILAR_ROWS = 5
 _MOST_FEATURES = 3
 _SHARE_OF_LARGEST_GAP = 0.25
 _BREACH_GAP = 25.0
@@ -31,7 +31,7 @@ class Explainer:
 
     def __init__(self, domain: Domain) -> None:
         self._domain = domain
-        self._neighbors = Neighbors(domain.points, domain.encoding.continuous, OutliersSpec())
+        self._nearest = NearestPoints(domain.points, domain.encoding.continuous)
 
     def explain(self, rows: pa.Table) -> list[Explanation]:
         if not len(rows):
@@ -39,7 +39,7 @@ class Explainer:
         encoding = self._domain.encoding
         points, breaches = encoding.encode(rows), encoding.breaches(rows)
         explanations = []
-        for at, near in enumerate(self._neighbors.nearest(points)):
+        for at, near in enumerate(self._nearest.find(points, _SIMILAR_ROWS)[0]):
             squares = (np.median(self._domain.points[near], axis=0) - points[at]) ** 2
             gaps = np.bincount(encoding.owners, squares)
             # A breach comes first. Beside it, a gap is worth naming only if it is large itself.
