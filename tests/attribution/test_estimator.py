@@ -1,6 +1,7 @@
 """The estimator against exact answers, and what it costs."""
 
 import numpy as np
+import pyarrow as pa
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -8,6 +9,8 @@ from lightgbm import LGBMClassifier
 from numpy.testing import assert_allclose
 from scipy.special import expit, softmax
 
+from driftgauge.api.checks.attribution import AttributionSpec
+from driftgauge.checks.attribution.importance import Explainer
 from driftgauge.checks.attribution.pool import CALL_VALUES
 from driftgauge.checks.attribution.ranking import ndcg, ndcg_interval
 from driftgauge.checks.attribution.sampling import choose_rows
@@ -82,6 +85,15 @@ def test_calls_are_bounded_and_counted_with_200_features(rows, background, error
     assert max(map(np.prod, model.calls)) <= CALL_VALUES
     assert found.model_rows == sum(size for size, _ in model.calls)
     assert np.abs(found.shares - weights / weights.sum()).sum() < error
+
+
+def test_the_background_is_scored_once():
+    reference, window = normal(0, 500, 1), normal(1, 40, 1)
+    model = Function(np.sin)
+    tables = [pa.table({"x0": rows[:, 0]}) for rows in (reference, window)]
+    explainer = Explainer(model, tables[0], ["x0"], AttributionSpec())
+    assert all(found for table in tables for found in explainer.importances([table], 100))
+    assert model.calls == [(500, 1), (40, 1)]
 
 
 def test_small_windows_share_calls_and_do_not_affect_each_other():

@@ -38,7 +38,9 @@ class NearestPoints:
         farthest = distances.max(axis=1)
         is_blurred = (farthest > 0) & (farthest < _RESOLUTION * np.linalg.norm(points, axis=1))
         if is_blurred.any():
-            indices[is_blurred], distances[is_blurred] = self._search(points[is_blurred], count, float)
+            indices[is_blurred], distances[is_blurred] = self._search(
+                points[is_blurred], count, float
+            )
         return indices, distances
 
     def _search(

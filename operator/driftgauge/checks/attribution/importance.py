@@ -5,7 +5,7 @@ does not depend on which others it is explained with.
 """
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 import pyarrow as pa
@@ -71,6 +71,8 @@ class Explainer:
     features: Sequence[str]
     """The inputs that share the importance."""
     settings: AttributionSpec
+    _known: list[Floats] = field(default_factory=list, init=False)
+    """The background's outputs, once the model has given them."""
 
     @property
     def background(self) -> pa.Table:
@@ -88,8 +90,11 @@ class Explainer:
             yield from self._together(group, rows)
 
     def _together(self, windows: list[pa.Table], rows: int) -> Iterator[Importances | None]:
-        pool = Pool(self.model, [self.background, *windows])
-        answered = [pool.answered(table) for table in range(1, len(windows) + 1)]
+        is_background = len(windows) == 1 and windows[0].equals(self.background)
+        tables = windows if is_background else [self.background, *windows]
+        pool = Pool(self.model, tables, self._known)
+        self._known[:] = [pool.outputs[: len(self.background)]]
+        answered = [pool.answered(table) for table in range(len(tables))][-len(windows) :]
         large = [usable for usable in answered if len(usable) >= FEWEST_ROWS]
         totals = iter(zip(*self._totals(pool, large, rows), strict=True) if large else [])
         kept = [self.background.column_names.index(name) for name in self.features]

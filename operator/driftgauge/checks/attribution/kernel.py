@@ -77,4 +77,5 @@ def _ask_mixtures(
         return np.empty((0, pool.outputs.shape[1]))
     ends = np.column_stack([others, rows]).ravel()
     before = np.clip(turn.T - 1, 0, mixtures)
-    return pool.ask(np.repeat(ends, np.column_stack([n, mixtures - n]).ravel()) for n in before)
+    counts = np.stack([before, mixtures - before], axis=2).reshape(len(before), -1)
+    return pool.ask((ends, each) for each in counts)

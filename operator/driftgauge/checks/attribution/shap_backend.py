@@ -56,7 +56,8 @@ def _against_hand(
         cost += len(mixed)
         sources = members[mixed.astype(np.intp)]
         calls = np.split(sources, range(pool.call_rows, len(sources), pool.call_rows))
-        return np.nan_to_num(joined([pool.ask(call.T) for call in calls])[:, :width])
+        outputs = [pool.ask((rows, 1) for rows in call.T) for call in calls]
+        return np.nan_to_num(joined(outputs)[:, :width])
 
     names = [str(feature) for feature in range(features)]
     background = DenseData(numbered[1:].astype(float), names, None, weights.copy())
