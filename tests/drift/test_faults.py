@@ -206,3 +206,30 @@ def test_rows_without_a_timestamp_are_counted(tmp_path):
     statistics, _ = judge(tmp_path, current=current)
     assert statistics.rows == 392
     assert "no usable timestamp: 8" in statistics.message
+
+
+@pytest.mark.parametrize("categories", [3, 40])
+def test_a_rare_category_that_fills_a_tenth_of_a_day_is_named(tmp_path, categories):
+    def with_shop(rows):
+        draws = np.random.default_rng(len(rows)).random(len(rows))
+        return rows.assign(shop=[f"s{int(categories * draw**3)}" for draw in draws])
+
+    reference, current = both(with_shop)
+    reference.loc[reference.index[::1000], "shop"] = "other"
+    assert judge(tmp_path / "quiet", reference, current)[1].status == "ok"
+    current.loc[some(current, 0.1), "shop"] = "other"
+    _, drift = judge(tmp_path / "surge", reference, current)
+    assert found(drift) == [("DistributionShift", "shop")]
+    assert drift.findings[0]["message"].startswith("shop is 'other' in ")
+
+
+def test_a_category_that_the_references_sample_missed_is_not_new(tmp_path, monkeypatch):
+    monkeypatch.setattr("driftgauge.profile.summarizing._SAMPLE_ROWS", (3000, 3000))
+    reference, current = REFERENCE.copy(), TODAY.copy()
+    rare = [f"r{number}" for number in range(10)]
+    reference.loc[500::1100, "country"] = rare
+    current.loc[:99, "country"] = np.repeat(rare, 10)
+    assert "NewCategory" not in str(found(judge(tmp_path / "rare", reference, current)[1]))
+    current.loc[100:139, "country"] = "XX"
+    [finding] = judge(tmp_path / "new", reference, current)[1].findings
+    assert finding["message"].startswith("country is a new value ('XX') in 10% of rows")

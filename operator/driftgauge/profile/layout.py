@@ -38,7 +38,7 @@ class ColumnLayout(Plain):
     """The fine edges that histograms are drawn on."""
     common: list[str] = []  # noqa: RUF012 (pydantic copies defaults)
     known: Table = pa.table({})
-    """Every category of the reference's sample, with its bucket."""
+    """The reference's categories, with their buckets. Of very many, only its sample's."""
 
     @property
     def bucket_count(self) -> int:

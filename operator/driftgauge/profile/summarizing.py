@@ -19,6 +19,7 @@ from driftgauge.profile.reference_windows import MAX_PERIODS, ReferenceWindows, 
 from driftgauge.profile.sampling import ROW_KEY, SamplePlan, Sampler
 from driftgauge.profile.scan import Scanner, feed, finished
 from driftgauge.profile.summary import Counts, Profile
+from driftgauge.profile.unsampled import Unsampled
 from driftgauge.rows.conventions import Conventions
 from driftgauge.rows.roles import Roles
 from driftgauge.rows.rows import Rows
@@ -87,8 +88,9 @@ class Summarizer:
         if is_complete:
             feed([sample], spans, layout, [profiler, *self.sinks])
         else:
-            rows = replace(self.rows, conventions=conventions)
-            self.scanner.scan(rows, spans, layout, [profiler, *self.sinks])
+            rows, unsampled = replace(self.rows, conventions=conventions), Unsampled(features)
+            self.scanner.scan(rows, spans, layout, [profiler, unsampled, *self.sinks])
+            layout = unsampled.added_to(layout)
         profiles = dict(finished(profiler))
         pooled: Profile = profiles.pop(profiler.POOLED)
         assert pooled.shape is not None

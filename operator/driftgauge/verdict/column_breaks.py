@@ -255,8 +255,8 @@ class ColumnBreaks:
             digits = DECIMALS[figure - FRACTIONAL.start]
             return Counted(index, words, share, lambda numbers: has_decimals(numbers, digits))
         if values.numbers is None:
-            shape_keys = figures.category_keys[index]
-            key = figures.spike_key[index] if figure == SPIKE else shape_keys[figure - SHAPE.start]
+            picked = {FAR: figures.stray_key[index], SPIKE: figures.spike_key[index]}
+            key = (picked | dict(enumerate(figures.category_keys[index], SHAPE.start)))[figure]
             words, share = f"is {self._category(index, int(key))}", np.mean(values.keys == key)
             return Counted(index, words, share, lambda keys: keys == key)
         if figure == SPIKE:

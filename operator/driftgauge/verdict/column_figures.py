@@ -19,8 +19,8 @@ from driftgauge.verdict.shares import stabilized
 Summaries = NDArray[np.void]
 
 MISSING, FAR, NEW, SPIKE = range(4)
-"""The places of a column's figures: no value; beyond the `fences`; a category never seen; and how
-far the share of `spike_key` is above its own usual share."""
+"""The places of a column's figures: no value; beyond the `fences`, or for categories, `stray_key`;
+a category never seen; and how far the share of `spike_key` is above its own usual share."""
 FRACTIONAL = slice(4, 6)
 SHAPE = slice(6, 18)
 """Numbers: below the first four `cuts`, above the other five, and between the second, third and
@@ -81,6 +81,8 @@ class ColumnFigures:
     fences: Floats
     cuts: Floats
     category_keys: Keys
+    stray_key: Keys
+    """The window's commonest category beside those."""
     spike_key: Keys
     has_shape: Flags
     seen_keys: Callable[[int], Keys]
@@ -107,19 +109,21 @@ def derive(
     nature = _nature(past, now, is_date)
     has_values = windows["sampled"] >= FEWEST_ROWS
 
-    fences = _fences(past, now, nature.is_stepwise, is_date)
-    spike, spike_key = _spike(past, now)
-    found = np.c_[_far(now, fences), _new(past, now, ~is_numeric), spike]
-    has_range = is_numeric & (is_date | ~nature.is_clock)
-    applies = np.c_[has_range, ~is_numeric & nature.has_shape, nature.has_shape]
-    novelty = np.where(applies & has_values[-1][:, None], found, np.nan)
-
     cuts = _pool_median(past.summaries["quantiles"][..., _CUT_PLACES], past.pool)
     shares = _shares_at_cuts(windows["quantiles"], cuts)
     category_keys = np.zeros(shares.shape[1:], np.uint32)
     for column in np.flatnonzero(~is_numeric):
         pool = past.pool[:, column]
         category_keys[column], shares[:, column] = _top_shares(windows[:, column], pool)
+
+    fences = _fences(past, now, nature.is_stepwise, is_date)
+    stray, stray_key = _stray(now, category_keys)
+    spike, spike_key = _spike(past, now)
+    far = np.where(is_numeric, _far(now, fences), stray)
+    found = np.column_stack([far, _new(past, now, ~is_numeric), spike])
+    has_far = np.where(is_numeric, is_date | ~nature.is_clock, nature.has_shape)
+    applies = np.column_stack([has_far, ~is_numeric & nature.has_shape, nature.has_shape])
+    novelty = np.where(applies & has_values[-1][:, None], found, np.nan)
 
     values = np.empty((*windows.shape, FIGURES), np.float32)
     values[:, :, FAR : SPIKE + 1] = windows["novelty"]
@@ -139,6 +143,7 @@ def derive(
     steady = past.quiet & ~too_thin(variances[:-1, :, FAR], variances[-1, :, FAR], past.quiet)
     skewed, early_usual = np.zeros(values.shape[1:], bool), np.zeros(values.shape[1:])
     skewed[:, :SPIKE] = _is_skewed(values[1:, :, :SPIKE], alerted, reference)
+    skewed[:, FAR] &= is_numeric  # Only a history shows how common a stray category may be.
     early_usual[:, MISSING] = stabilized(reference["missing"])
     early_usual[:, NEW] = stabilized(reference["unknown"])
     if (past.quiet.sum(axis=0) < FEWEST_WINDOWS).any():
@@ -149,7 +154,7 @@ def derive(
         history_variances=variances[1:-1],
         values=values[-1],
         variances=variances[-1],
-        floor=_floors(values[:-1], variances[:-1], steady, min_change),
+        floor=_floors(values[:-1], variances[:-1], steady, is_numeric, min_change),
         stuck=_is_stuck(past, now) & is_numeric & ~nature.is_clock & has_values[-1],
         may_be_gross=~nature.takes_first_step[:, None] | (np.arange(FIGURES) == MISSING),
         skewed=skewed,
@@ -158,6 +163,7 @@ def derive(
         fences=fences,
         cuts=cuts,
         category_keys=category_keys,
+        stray_key=stray_key,
         spike_key=spike_key,
         has_shape=nature.has_shape,
         seen_keys=past.seen_keys,
@@ -227,13 +233,16 @@ def _nature(past: _Pool, now: Summaries, is_date: Flags) -> _Nature:
     )
 
 
-def _floors(history: Floats, variances: Floats, quiet: Flags, min_change: float) -> Floats:
+def _floors(
+    history: Floats, variances: Floats, quiet: Flags, is_numeric: Flags, min_change: float
+) -> Floats:
     floor = np.full(history.shape[1:], min_change, float)
     usual = _pool_median(history[..., :SPIKE], quiet)
     floor[:, :SPIKE] *= np.where(usual <= stabilized(RARE_SHARE), RARE_FLOOR, 1)
     floor[:, SPIKE] *= _SPIKE_FLOOR
     swing = _swing(history[..., SHAPE], variances[..., SHAPE], quiet)
     floor[:, SPIKE:] += (_SWING_FLOOR * swing * np.minimum(swing / _WIDE_SWING, 1))[:, None]
+    floor[~is_numeric, FAR] = floor[~is_numeric, SPIKE]  # It too is picked after the fact.
     return floor
 
 
@@ -346,6 +355,14 @@ def _top_shares(windows: Summaries, pool: Flags) -> tuple[Keys, Floats]:
     # A category that is not listed holds between nothing and the last listed share.
     chosen[: len(top)], table[:, : len(top)] = top, np.where(found > 0, found, shares[:, -1:] / 2)
     return chosen, table
+
+
+def _stray(now: Summaries, category_keys: Keys) -> tuple[Floats, Keys]:
+    """Return the share of the commonest category that has no figure of its own, and its key."""
+    has_figure = (now["top_keys"][..., None] == category_keys[:, None]).any(axis=2)
+    shares = np.where(has_figure, 0, now["top_shares"])
+    commonest = np.arange(len(now)), shares.argmax(axis=1)
+    return stabilized(shares[commonest]), now["top_keys"][commonest]
 
 
 def _spike(past: _Pool, now: Summaries) -> tuple[Floats, Keys]:
