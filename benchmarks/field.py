@@ -1,12 +1,13 @@
 """How true the default alerts are on real traffic: `python -m benchmarks.field [PART ...]`.
 
-`exam` runs the field exam that lies beside the public data. The other parts monitor real streams
-as they are, and count the windows that alert.
+`exam` runs the field exam that lies beside the public data. `floods` plants one more kind of
+fault. The other parts monitor real streams as they are, and count the windows that alert.
 """
 
 import runpy
 import sys
 from collections import Counter
+from itertools import cycle
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from types import SimpleNamespace
@@ -99,7 +100,26 @@ def others(folder):
             )
 
 
-PARTS = {part.__name__: part for part in (exam, models, others)}
+def floods(folder):
+    """Once a week, a category with under 0.5% of the reference's rows fills a tenth of the day."""
+    for name, stream in field.streams().items():
+        references, current = field.split(stream, SEEDS[0])
+        reference, current, rng = references["whole"], current.copy(), np.random.default_rng(0)
+        shares = {c: reference[c].value_counts(normalize=True) for c in stream.categorical}
+        rare = [(c, own.index[own < 0.005]) for c, own in shares.items() if own.min() < 0.005]
+        days, planted = current.ts.dt.floor("D"), {}
+        for day, (column, values) in zip(days.unique()[14::7], cycle(rare), strict=False):
+            current.loc[(days == day) & field.some(days, 0.1, rng), column] = rng.choice(values)
+            planted[day.date()] = {"feature": column}
+        results = run(write_monitor(folder / name, reference, current, columns={"timestamp": "ts"}))
+        caught = sum(
+            planted.get(r.window.start.date()) in [each["labels"] for each in r.findings]
+            for r in results
+        )
+        print(f"{name}: a finding names the column on {caught} of {len(planted)} such days")
+
+
+PARTS = {part.__name__: part for part in (exam, models, others, floods)}
 
 if __name__ == "__main__":
     for name in sys.argv[1:] or PARTS:
