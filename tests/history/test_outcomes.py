@@ -51,6 +51,12 @@ def test_an_accepted_kpi_has_a_new_normal(tmp_path):
     assert alerting_days(results) == [29, 30, 43]
 
 
+def test_a_short_accepted_stretch_is_not_blamed_on_the_reference(tmp_path):
+    accepted = [{"kpi": "rate", "from": "2026-02-02", "to": "2026-02-05"}]
+    results = monitored(tmp_path, *split(scored(32)), checks=RATE, alerts={"accepted": accepted})
+    assert "The accepted stretch has fewer than 7 windows" in results["kpi"][-1].message
+
+
 def test_an_accepted_metric_has_a_new_normal(tmp_path):
     rows = traffic(0, 42, 300)
     noise = np.random.default_rng(0).normal(size=len(rows)) * np.where(rows.ts < day(29), 1, 2)

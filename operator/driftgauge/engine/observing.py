@@ -2,7 +2,6 @@
 
 from collections import Counter
 from collections.abc import Mapping, Sequence
-from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
 from typing import Any
@@ -11,10 +10,8 @@ import pyarrow as pa
 
 from driftgauge.api.result import RowRange, Window
 from driftgauge.checks.base import Observed
-from driftgauge.engine import registry
 from driftgauge.engine.passes import Pass
 from driftgauge.engine.registry import AnyCheck
-from driftgauge.errors import DriftgaugeError
 from driftgauge.profile.accumulator import Accumulator
 from driftgauge.profile.layout import NO_COLUMNS
 from driftgauge.profile.profiling import Profiler
@@ -96,8 +93,7 @@ class Observer:
             name for name in dict.fromkeys([*plan.columns, *self._profiled]) if name not in unused
         ]
         self._plan = replace(plan, columns=kept, size=plan.size if reference else 0)
-        with suppress(DriftgaugeError):  # The checks that read labels will report it.
-            registry.streamed_columns(work.spec, work.checks, work.inputs.roles, rows)
+        work.streamed_columns(rows)
 
     @property
     def bytes_per_window(self) -> int:

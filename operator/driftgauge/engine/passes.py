@@ -44,10 +44,20 @@ class Pass:
 
     def columns_read(self, rows: Rows) -> list[str]:
         """Return the columns that the pass may read of `rows`."""
-        columns = [*self.sample_plan(rows.outline).columns]
-        with suppress(DriftgaugeError):  # The checks that read labels will report it.
-            columns += registry.streamed_columns(self.spec, self.checks, self.inputs.roles, rows)
-        return [*columns, *(rows.scorer.inputs if rows.scorer else [])]
+        inputs = rows.scorer.inputs if rows.scorer else []
+        return [*self.sample_plan(rows.outline).columns, *self.streamed_columns(rows), *inputs]
+
+    def streamed_columns(self, rows: Rows) -> list[str]:
+        """Return what the checks that read all labels need of `rows`, and tell its label lookup."""
+        settings, columns = self.spec.enabled_checks(), list[str]()
+        for name in self.checks:
+            if (kind := registry.check_type(name)).reads_labels == "all":
+                with suppress(DriftgaugeError):  # The check will report it.
+                    outline = rows.labelled_outline
+                    columns += kind.streamed_columns(settings[name], self.inputs.roles, outline)
+        if columns and rows.labels:
+            rows.labels.expect(columns)
+        return columns
 
     def sample_plan(self, rows: Outline) -> SamplePlan:
         """The plan serves every enabled check, so that running one alone gives the same sample."""

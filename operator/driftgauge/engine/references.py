@@ -1,7 +1,5 @@
 """The reference, or an accepted stretch of `current`, as a pass reads it."""
 
-from collections.abc import Sequence
-from contextlib import suppress
 from dataclasses import replace
 from functools import cached_property, partial
 from typing import Any
@@ -11,12 +9,11 @@ import pyarrow as pa
 from driftgauge.api.base import duration
 from driftgauge.api.monitor import ModelMonitor
 from driftgauge.checks.base import Observed, ReferenceRows
-from driftgauge.engine import registry
 from driftgauge.engine.caching import key_of, remembered
 from driftgauge.engine.inputs import open_inputs
 from driftgauge.engine.passes import Pass
 from driftgauge.engine.request import Request
-from driftgauge.errors import DriftgaugeError, UsageError
+from driftgauge.errors import UsageError
 from driftgauge.models.model import Model
 from driftgauge.profile.accumulator import Accumulator, Sink
 from driftgauge.profile.layout import NO_COLUMNS
@@ -125,12 +122,7 @@ class ReferenceReader:
 
     @cached_property
     def _sink(self) -> Sink:
-        columns: Sequence[str] = []
-        with suppress(DriftgaugeError):  # The checks that read labels will report it.
-            columns = registry.streamed_columns(
-                self._work.spec, self._work.checks, self._work.inputs.roles, self._rows
-            )
-        return sink_for(self._rows, columns)
+        return sink_for(self._rows, self._work.streamed_columns(self._rows))
 
     def _labelled_sample(self) -> pa.Table:
         labels, sample = self._rows.labels, self.summary.sample

@@ -4,7 +4,7 @@ Every window is first compared with the reference. A window of time then goes on
 Data with no time has no recent windows, so there every difference from the reference is a finding.
 """
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass, replace
 from datetime import datetime
 
@@ -43,7 +43,10 @@ class Judge:
             if band := self.bands.get(figures.band or name):
                 verdicts[name] = band.compare(figures, start, self.alpha, self.min_change)
                 if occasion is None or figures.scale is Scale.AMOUNT:
-                    outcome.notes += self._unknown_variation(figures, band, verdicts[name])
+                    accepted = occasion.past.accepted if occasion else {}
+                    outcome.notes += self._unknown_variation(
+                        figures, band, verdicts[name], accepted
+                    )
         outcome.findings += _breaches(outcome.bounds)
         if occasion:
             past, start, is_partial = occasion.past, occasion.start, occasion.is_partial
@@ -65,7 +68,9 @@ class Judge:
                 sized.append((size, naming.finding_of(figures, verdict, choice, self.slices)))
         return naming.largest_first(sized)
 
-    def _unknown_variation(self, figures: Figures, band: Band, verdict: Verdict) -> list[str]:
+    def _unknown_variation(
+        self, figures: Figures, band: Band, verdict: Verdict, accepted: Collection[str]
+    ) -> list[str]:
         is_unsure = ~band.varies & ~np.isnan(verdict.change[ALL_ROWS])
         if not (figures.doubles_when_unsure and self.min_change is None and is_unsure.any()):
             return []
@@ -75,9 +80,12 @@ class Judge:
             if band.varies.any()
             else "its usual variation"
         )
+        cause = "The reference has no timestamps, or"
+        if set(names) <= set(accepted):
+            cause = "The accepted stretch has"
         return [
-            f"The reference has no timestamps, or fewer than {ENOUGH_WINDOWS} windows with enough "
-            f"rows, so {what} is unknown and the default minChange is doubled."
+            f"{cause} fewer than {ENOUGH_WINDOWS} windows with enough rows, so {what} is unknown "
+            "and the default minChange is doubled."
         ]
 
 
