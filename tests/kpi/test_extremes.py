@@ -46,6 +46,14 @@ def test_a_maximum_may_grow_with_the_rows(tmp_path):
     assert many.value("upper", kpi="highest") > few.value("upper", kpi="highest") + 1
 
 
+def test_a_range_is_quiet_against_a_reference_that_is_a_sample(tmp_path):
+    reference, rows = (
+        frame.assign(signal=frame.signal**3) for frame in (history(rows=100), traffic(2, 30, rows=3000))
+    )
+    width = {"name": "width", "expression": "max(signal) - min(signal)"}
+    assert statuses(kpis(tmp_path, reference, rows, width)) == ["ok"] * 30
+
+
 def test_a_day_in_another_unit_in_the_reference_excuses_no_later_one(tmp_path):
     reference, rows = history(), traffic(2, 2)
     reference.loc[day_of(reference) == -9, "amount"] *= 100

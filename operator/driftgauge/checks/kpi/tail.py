@@ -66,11 +66,11 @@ class Tail(Plain):
     def straighten(self, values: Floats, rows: Floats) -> Floats:
         """Return extremes of so many `rows` as they are judged."""
         excess = self.side * (values - self.start)
-        return self.start + self.side * _straight(excess, self._bend_at(excess)) - self._gain(rows)
+        return self.start + self.side * _straight(excess, self._bend_at(excess)) - self.gain(rows)
 
     def restore(self, judged: Floats, rows: Floats) -> Floats:
         """Undo `straighten`."""
-        excess = self.side * (judged + self._gain(rows) - self.start)
+        excess = self.side * (judged + self.gain(rows) - self.start)
         return np.asarray(self.start + self.side * _curved(excess, self._bend_at(excess)))
 
     def variances(self, values: Floats, rows: Floats, between_groups: Floats) -> Floats:
@@ -90,6 +90,11 @@ class Tail(Plain):
         """Return `Figures.rows`. More rows make a maximum no steadier, once it is in the tail."""
         return rows if self.depth else np.minimum(rows, np.maximum(self.spacing, FEWEST_ROWS))
 
+    def gain(self, rows: Floats) -> Floats:
+        """Return how much further an extreme of `rows` goes than one of the usual number."""
+        now, usual = (digamma(n + 1) - digamma(self._rank(n)) for n in (rows, self.usual_rows))
+        return np.asarray(self.side * self.reach * (now - usual))
+
     def _bend_at(self, excess: Floats) -> Floats:
         """Short of a tail that leads away from zero, ratios count. So a smaller unit shows."""
         room = self.side * self.start
@@ -98,11 +103,6 @@ class Tail(Plain):
 
     def _rank(self, rows: Floats) -> Floats:
         return 1 + self.depth * np.maximum(rows - 1, 0)
-
-    def _gain(self, rows: Floats) -> Floats:
-        """Return how much further an extreme of `rows` goes than one of the usual number."""
-        now, usual = (digamma(n + 1) - digamma(self._rank(n)) for n in (rows, self.usual_rows))
-        return np.asarray(self.side * self.reach * (now - usual))
 
 
 def _fit(depth: float, values: Floats, rows: Floats, groups: Floats) -> Sequence[float]:
