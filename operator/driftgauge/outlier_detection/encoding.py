@@ -140,11 +140,7 @@ class Encoding(Plain):
         return np.asarray(scaled[self.owners] & is_first_of_its_feature)
 
     def encode(self, rows: pa.Table) -> Matrix:
-        """Return one point for each row."""
-        return np.ascontiguousarray(self.encode_by_column(rows))
-
-    def encode_by_column(self, rows: pa.Table) -> Matrix:
-        """Return the same points, laid out by column, which takes half the time."""
+        """Return one point for each row. They are laid out by column, which takes half the time."""
         points = np.empty((len(rows), len(self.owners)), order="F")
         start = 0
         for feature in self.features:

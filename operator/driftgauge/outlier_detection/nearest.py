@@ -26,7 +26,7 @@ class NearestPoints:
     """Searches `points`. The columns that are not `continuous` are mostly zero."""
 
     def __init__(self, points: Matrix, continuous: Flags) -> None:
-        self._points, self._continuous = points, continuous
+        self._points, self._continuous = np.ascontiguousarray(points), continuous
         # |x - y|² is |y|² - 2x·y, plus a |x|² that is the same for every y.
         self._dense = np.vstack([-2 * points[:, continuous].T, (points**2).sum(axis=1)])
         self._sparse = np.ascontiguousarray(-2 * points[:, ~continuous].T)

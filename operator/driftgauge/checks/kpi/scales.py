@@ -58,7 +58,9 @@ class Scales:
         step = np.where(self.values < usual, -share, share) * np.abs(usual)
         floors = np.abs(self.judged(usual + step) - expected)
         for at, tail in self.tails.items():
-            floors[:, at] = np.fmax(floors[:, at], _DOUBT_OF_GAIN * np.abs(tail.gain(self.rows[:, at])))
+            floors[:, at] = np.fmax(
+                floors[:, at], _DOUBT_OF_GAIN * np.abs(tail.gain(self.rows[:, at]))
+            )
         return np.asarray(np.nan_to_num(floors))
 
     def gross(self, expected: Floats) -> Floats:

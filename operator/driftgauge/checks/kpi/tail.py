@@ -108,7 +108,8 @@ class Tail(Plain):
 def _fit(depth: float, values: Floats, rows: Floats, groups: Floats) -> Sequence[float]:
     """Return the arrays of a `Tail` for one slice."""
     known = ~np.isnan(values) & ~np.isnan(groups).all(axis=1)
-    if not known.any():
+    # Where each window is one row, such as a daily total, its maximum is no extreme.
+    if not known.any() or np.median(rows[known]) < 2:
         return 1, 0, 0, 0, 1, 1
     values, rows, groups = values[known], rows[known], groups[known]
     gaps = values - np.nanmean(groups, axis=1)

@@ -29,7 +29,7 @@ from driftgauge.models.thresholds import Decisions
 from driftgauge.profile.sampling import ROW_KEY
 from driftgauge.rows.rows import Outline
 from driftgauge.sources.source import Span
-from driftgauge.sources.values import Column, Flags, categories
+from driftgauge.sources.values import Flags, categories
 from driftgauge.verdict.band import FEWEST_ROWS
 from driftgauge.verdict.column_summary import independent_rows
 from driftgauge.verdict.figures import Figures, Shift
@@ -145,10 +145,15 @@ class OutliersCheck(Check[OutliersSpec, OutliersFit]):
 
     def _fit(self, sample: pa.Table) -> Fit | None:
         """Set the sample's labels beside its predictions, where it has both."""
-        if (pair := self._predictions_and_labels(sample)) is None:
-            return None
-        target = self._reference_target or self._target(sample)
-        return compare(target, *pair, computed=self._is_computed) if target else None
+        roles = self.context.roles
+        if self._has_both(sample) and (target := self._reference_target or self._target(sample)):
+            prediction, label = sample[roles.prediction], sample[roles.label]
+            return compare(target, prediction, label, computed=self._is_computed)
+        return None
+
+    def _has_both(self, rows: pa.Table) -> bool:
+        names = self.context.roles.prediction, self.context.roles.label
+        return all(n in rows.column_names and categories(rows[n]).drop_null() for n in names)
 
     @property
     def _is_computed(self) -> bool:
@@ -158,7 +163,7 @@ class OutliersCheck(Check[OutliersSpec, OutliersFit]):
     def _reference_target(self) -> Target | None:
         """What the model predicts, if the reference shows it. A small window could mislead."""
         sample = self.reference.sample
-        return self._target(sample) if self._predictions_and_labels(sample) else None
+        return self._target(sample) if self._has_both(sample) else None
 
     @cached_property
     def _decisions(self) -> Decisions | None:
@@ -178,12 +183,6 @@ class OutliersCheck(Check[OutliersSpec, OutliersFit]):
             )
         except DriftgaugeError:
             return None
-
-    def _predictions_and_labels(self, rows: pa.Table) -> tuple[Column, Column] | None:
-        names = self.context.roles.prediction, self.context.roles.label
-        if any(n not in rows.column_names or not categories(rows[n]).drop_null() for n in names):
-            return None
-        return rows[names[0]], rows[names[1]]
 
     def _add_detection(self, outcome: Outcome, sample: pa.Table, outside: Flags) -> None:
         if not (name := self.settings.anomaly_label):

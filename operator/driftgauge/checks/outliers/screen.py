@@ -50,7 +50,7 @@ class Screen(Accumulator[Candidates]):
 
     def score(self, rows: pa.Table) -> Scores:
         """Return the rough score of each row."""
-        points = self._numbers.encode_by_column(rows)
+        points = self._numbers.encode(rows)
         points -= self._centre
         white = self._whitening.T @ points.T
         distance = np.einsum("cr,cr->r", white, white).round(6)
