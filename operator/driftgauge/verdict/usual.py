@@ -159,7 +159,7 @@ def _learn_tests(
     for turn in range(3):
         if turn:
             fit_again(tests)
-        strays = _incidents((history - fitted)[:, tests], noise[:, tests], floors[tests])
+        strays = _incidents(history[:, tests] - fitted[:, tests], noise[:, tests], floors[tests])
         previous, kept[:, tests] = kept[:, tests], present[:, tests] & ~strays
         if (kept[:, tests] == previous).all():
             break
@@ -181,6 +181,7 @@ def _learn_tests(
     lagged = (residuals[1:] * residuals[:-1]).sum(axis=0)
     wanders = lagged * np.sqrt(count) > 2 * squares
     wanders &= ~np.array([calendar.is_seasonal(pattern.terms) for pattern in patterns])[chosen]
+    lowest, highest = _precedents(deviations, present)
     inflated = np.where(wanders, _WANDERING_INFLATION * between, between)
     return {
         "coefficients": coefficients,
@@ -191,8 +192,8 @@ def _learn_tests(
         # On fewer degrees Student's tails are so long that even a gross fault would pass.
         "degrees": np.where(degrees > 0, np.maximum(degrees, ENOUGH_WINDOWS - 1), 0),
         "coverage": np.maximum(count, 1) / len(history),
-        "lowest": -_precedent(-deviations),
-        "highest": _precedent(deviations),
+        "lowest": lowest,
+        "highest": highest,
     }
 
 
@@ -242,12 +243,12 @@ def _incidents(deviations: Floats, noise: Floats, floors: Floats) -> NDArray[np.
     return np.asarray(far)
 
 
-def _precedent(deviations: Floats) -> Floats:
-    """Return the largest rise that `_PRECEDENTS` windows reached."""
+def _precedents(deviations: Floats, present: NDArray[np.bool_]) -> Floats:
+    """Return the largest fall and the largest rise that `_PRECEDENTS` windows reached."""
     if len(deviations) < _PRECEDENTS:
-        return np.zeros(deviations.shape[1])
-    ordered = np.partition(np.fmax(deviations, 0.0), -_PRECEDENTS, axis=0)
-    return np.asarray(ordered[-_PRECEDENTS])
+        return np.zeros((2, deviations.shape[1]))
+    ordered = np.sort(np.where(present, deviations, 0.0), axis=0)
+    return np.array([np.minimum(ordered[_PRECEDENTS - 1], 0), np.maximum(ordered[-_PRECEDENTS], 0)])
 
 
 def _mean(values: Floats, kept: NDArray[np.bool_]) -> Floats:

@@ -2,6 +2,7 @@
 
 from collections.abc import Collection
 from dataclasses import dataclass, replace
+from functools import partial
 
 import numpy as np
 import pyarrow as pa
@@ -151,8 +152,8 @@ class Shares:
         first = self._first
         if in_reference:
             first = np.where(self._novelty, first - UNSEEN + LONE, first)
-        hits = running[..., self._end] - running[..., first]
-        return hits, running[..., self._total_end] - running[..., self._start]
+        before = partial(running.take, axis=-1)
+        return before(self._end) - before(first), before(self._total_end) - before(self._start)
 
     def _narrowed(self, share: Share, window: Observed) -> Share:
         """Drop a middle range's empty ends, or a flag would be "between -0.5 and 0"."""
