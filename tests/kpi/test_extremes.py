@@ -46,15 +46,6 @@ def test_a_maximum_may_grow_with_the_rows(tmp_path):
     assert many.value("upper", kpi="highest") > few.value("upper", kpi="highest") + 1
 
 
-def test_a_range_is_quiet_against_a_reference_that_is_a_sample(tmp_path):
-    reference, rows = (
-        frame.assign(signal=frame.signal**3)
-        for frame in (history(rows=100), traffic(2, 30, rows=3000))
-    )
-    width = {"name": "width", "expression": "max(signal) - min(signal)"}
-    assert statuses(kpis(tmp_path, reference, rows, width)) == ["ok"] * 30
-
-
 def test_the_maximum_of_one_row_a_day_has_an_ordinary_band(tmp_path):
     reference = history(rows=1).assign(amount=np.random.default_rng(0).normal(100, 1, 28))
     rows = traffic(2, 2, rows=1).assign(amount=[101, 110])

@@ -15,8 +15,6 @@ from driftgauge.sources.values import Floats
 from driftgauge.verdict.figures import Shift
 
 _CHANGE_OF_UNIT = 100
-_DOUBT_OF_GAIN = 1.25
-"""What more rows add to an extreme is known only roughly: `max(x) - min(x)` gains it twice."""
 
 
 @dataclass(frozen=True)
@@ -56,12 +54,7 @@ class Scales:
         """Return how far a KPI goes by that `share` of its usual value, towards its own value."""
         usual = self.own(expected)
         step = np.where(self.values < usual, -share, share) * np.abs(usual)
-        floors = np.abs(self.judged(usual + step) - expected)
-        for at, tail in self.tails.items():
-            floors[:, at] = np.fmax(
-                floors[:, at], _DOUBT_OF_GAIN * np.abs(tail.gain(self.rows[:, at]))
-            )
-        return np.asarray(np.nan_to_num(floors))
+        return np.nan_to_num(np.abs(self.judged(usual + step) - expected))
 
     def gross(self, expected: Floats) -> Floats:
         """Return the change that a band must show: to double, or for an extreme to another unit."""

@@ -2,11 +2,12 @@
 
 A few rows decide an extreme, so it goes far further by chance than a few weeks of its own values
 show. But the reference's rows show it. The same aggregate over a thousand random groups of them has
-a tail, to which a generalized Pareto distribution is fitted (Pickands, 1975). That tail is then
+a tail, to which a generalized Pareto distribution is fitted. That tail is then
 *straightened*: values are bent so that it falls off exponentially. There, the k-th most extreme of
-n rows has a known mean, variance and skew (Rényi, 1953), whatever the data is.
+n rows has a known mean, variance and skew, whatever the data is.
 
-`python -m benchmarks.extremes` measures the result. Its development cases chose the constants.
+`python -m benchmarks.extremes` measures the result. Its parts `development` and `real`
+chose the constants.
 """
 
 from collections.abc import Sequence
@@ -66,11 +67,11 @@ class Tail(Plain):
     def straighten(self, values: Floats, rows: Floats) -> Floats:
         """Return extremes of so many `rows` as they are judged."""
         excess = self.side * (values - self.start)
-        return self.start + self.side * _straight(excess, self._bend_at(excess)) - self.gain(rows)
+        return self.start + self.side * _straight(excess, self._bend_at(excess)) - self._gain(rows)
 
     def restore(self, judged: Floats, rows: Floats) -> Floats:
         """Undo `straighten`."""
-        excess = self.side * (judged + self.gain(rows) - self.start)
+        excess = self.side * (judged + self._gain(rows) - self.start)
         return np.asarray(self.start + self.side * _curved(excess, self._bend_at(excess)))
 
     def variances(self, values: Floats, rows: Floats, between_groups: Floats) -> Floats:
@@ -90,7 +91,7 @@ class Tail(Plain):
         """Return `Figures.rows`. More rows make a maximum no steadier, once it is in the tail."""
         return rows if self.depth else np.minimum(rows, np.maximum(self.spacing, FEWEST_ROWS))
 
-    def gain(self, rows: Floats) -> Floats:
+    def _gain(self, rows: Floats) -> Floats:
         """Return how much further an extreme of `rows` goes than one of the usual number."""
         now, usual = (digamma(n + 1) - digamma(self._rank(n)) for n in (rows, self.usual_rows))
         return np.asarray(self.side * self.reach * (now - usual))
