@@ -146,6 +146,14 @@ def test_one_huge_row_group_is_not_held_in_memory(tmp_path, monkeypatch):
     assert max(held) < values.nbytes / 4
 
 
+def test_a_structs_text_is_read_from_several_row_groups(tmp_path):
+    names = np.array(["a", "b", None])[np.arange(20_000) % 3]
+    user = pa.StructArray.from_arrays([names], ["name"])
+    path = write(tmp_path / "a.parquet", {"user": user}, row_group_size=7000)
+    assert row_groups.sizes_of(pq.read_metadata(path)).coded == ["user.name"]
+    assert table(dataset(path))["user.name"].to_pylist() == names.tolist()
+
+
 def test_a_wide_row_group_is_read_a_few_columns_at_a_time(tmp_path, monkeypatch):
     monkeypatch.setattr(batching, "BATCH_CELLS", 40_000)
     monkeypatch.setattr(row_groups, "_HELD_BYTES", 2**20)

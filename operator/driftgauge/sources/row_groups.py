@@ -74,6 +74,8 @@ def read_groups(
     # Each column that is being read holds its dictionary and a page.
     held = min(sizes.group_bytes / parquet.metadata.num_columns, _DICTIONARY_BYTES)
     columns_at_once, groups_at_once = int(_HELD_BYTES / held), max(1, rows // max(group_rows))
+    if any("." in path for path in sizes.coded):
+        groups_at_once = 1  # Arrow cannot join the dictionaries of a struct's field.
     for first in range(0, len(numbers), groups_at_once):
         some = numbers[first : first + groups_at_once]
         if len(names) <= columns_at_once:
