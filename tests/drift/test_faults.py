@@ -223,6 +223,14 @@ def test_a_rare_category_that_fills_a_tenth_of_a_day_is_named(tmp_path, categori
     assert drift.findings[0]["message"].startswith("shop is 'other' in ")
 
 
+def test_a_category_that_fills_every_monday_is_usual_on_the_next(tmp_path):
+    def with_batches(rows):
+        is_batch = (rows.ts.dt.day_of_week == 0) & some(rows, 0.8)
+        return rows.assign(country=rows.country.mask(is_batch, "batch"))
+
+    assert found(judge(tmp_path, *both(with_batches))[1]) == []
+
+
 def test_a_category_that_the_references_sample_missed_is_not_new(tmp_path, monkeypatch):
     monkeypatch.setattr("driftgauge.profile.summarizing._SAMPLE_ROWS", (3000, 3000))
     reference, current = REFERENCE.copy(), TODAY.copy()

@@ -121,7 +121,9 @@ def derive(
     spike, spike_key = _spike(past, now)
     far = np.where(is_numeric, _far(now, fences), stray)
     found = np.column_stack([far, _new(past, now, ~is_numeric), spike])
-    has_far = np.where(is_numeric, is_date | ~nature.is_clock, nature.has_shape)
+    # The reference alone lists a category of one weekday too, so it cannot say which are strays.
+    has_stray = nature.has_shape & past.pool[1:].any(axis=0)
+    has_far = np.where(is_numeric, is_date | ~nature.is_clock, has_stray)
     applies = np.column_stack([has_far, ~is_numeric & nature.has_shape, nature.has_shape])
     novelty = np.where(applies & has_values[-1][:, None], found, np.nan)
 
