@@ -241,3 +241,14 @@ def test_a_category_that_the_references_sample_missed_is_not_new(tmp_path, monke
     current.loc[100:139, "country"] = "XX"
     [finding] = judge(tmp_path / "new", reference, current)[1].findings
     assert finding["message"].startswith("country is a new value ('XX') in 10% of rows")
+
+
+@pytest.mark.filterwarnings("error::RuntimeWarning")
+def test_a_sentinel_beyond_single_precision_overflows_nothing(tmp_path):
+    reference, current = REFERENCE.copy(), TODAY.copy()
+    reference.loc[on_day(reference, 20) | on_day(reference, 22), "spend"] = 1e99
+    current.loc[some(current, 0.5), "age"] = 1e99
+    checks = {"kpi": {"metrics": [{"name": "spent", "expression": "avg(spend)"}]}}
+    results = monitored(tmp_path, reference, current, checks=checks)
+    assert ("DistributionShift", "age") in found(results["drift"][0])
+    assert results["kpi"][0].status != "failed"

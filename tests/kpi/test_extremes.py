@@ -46,6 +46,20 @@ def test_a_maximum_may_grow_with_the_rows(tmp_path):
     assert many.value("upper", kpi="highest") > few.value("upper", kpi="highest") + 1
 
 
+def test_the_least_of_a_few_counts_may_be_above_zero(tmp_path):
+    def counted(rows):
+        return rows.assign(amount=np.random.default_rng(len(rows)).poisson(3, len(rows)))
+
+    least = {"name": "least", "expression": "min(amount)"}
+    reference, few = counted(history(rows=400)), counted(traffic(2, 30, rows=30))
+    results = kpis(tmp_path / "few", reference, few, least)
+    assert max(result.value("value", kpi="least") for result in results) > 0
+    assert statuses(results) == ["ok"] * 30
+    many = counted(traffic(2, 1, rows=400))
+    [result] = kpis(tmp_path / "many", reference, many.assign(amount=many.amount + 1), least)
+    assert result.findings[0]["message"].startswith("least is 1, above 0;")
+
+
 def test_the_maximum_of_one_row_a_day_has_an_ordinary_band(tmp_path):
     reference = history(rows=1).assign(amount=np.random.default_rng(0).normal(100, 1, 28))
     rows = traffic(2, 2, rows=1).assign(amount=[101, 110])

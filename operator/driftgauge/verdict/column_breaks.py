@@ -242,6 +242,7 @@ class ColumnBreaks:
         finding = Finding(reason=reason, labels={"feature": feature}, message=message)
         return _Told(float(sizes[figure]), finding, counted)
 
+    @np.errstate(over="ignore")  # A sentinel may become infinite, and still lies beyond any cut.
     def _counted(self, index: int, figure: int) -> Counted:
         """Return which rows a figure counts."""
         figures, now, values = self._figures, self.summaries[index], self._window.values[index]

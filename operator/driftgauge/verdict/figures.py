@@ -57,7 +57,8 @@ class Shift:
         'cvr is 0.015 where os=iOS, below 0.018; about 0.02 is usual'
         """
         side, bound = ("below", self.lower) if self.value < self.expected else ("above", self.upper)
-        value, limit = told_apart(self.value, bound)
+        # A figure that is always 0 has a bound that only keeps clear of rounding.
+        value, limit = told_apart(self.value, round(bound, 100))
         where = f" where {self.segment}" if self.segment else ""
         usual = f"about {number(self.expected)} is usual"
         return f"{self.subject} is {value}{where}, {side} {limit}; {usual}"

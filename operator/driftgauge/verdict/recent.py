@@ -47,6 +47,8 @@ _HALF_LIFE = 3
 """The windows over which a wandering level forgets half of what it knew."""
 _BETTER_FIT = 0.85
 """A richer forecast must cut the squared error to this, which chance seldom does in 56 windows."""
+_LARGEST = 1e18
+"""Beyond this, as a sentinel may be, a square overflows single precision."""
 _TESTS_AT_ONCE = 1000
 """Keeps the working arrays in the processor's cache."""
 
@@ -210,8 +212,8 @@ def _learn(history: Floats, variances: Floats, alerted: Flags, calendar: _Calend
     # Centring first lets single precision, which is twice as fast, serve figures of any size.
     last = len(present) - 1 - present[::-1].argmax(axis=0)
     origin = history[calendar.peers][last, columns]
-    past = np.where(trusted, history[calendar.peers] - origin, 0).astype(np.float32)
-    past = _without_extremes(past, trusted)
+    past = np.where(trusted, history[calendar.peers] - origin, 0).clip(-_LARGEST, _LARGEST)
+    past = _without_extremes(past.astype(np.float32), trusted)
 
     def error_of(forecast: Floats) -> Floats:
         errors = past - forecast[:-1]

@@ -25,6 +25,7 @@ class ColumnTracer:
         assert context.reference is not None
         self._layout, self._tracer = context.reference.layout, Tracer(context, window.sample)
 
+    @np.errstate(over="ignore")  # A sentinel may become infinite, and still lies beyond any cut.
     def trace_break(self, finding: Finding, counted: Counted) -> None:
         """Trace a difference from recent windows."""
         column = self._layout.columns[counted.column]

@@ -54,7 +54,11 @@ class Scales:
         """Return how far a KPI goes by that `share` of its usual value, towards its own value."""
         usual = self.own(expected)
         step = np.where(self.values < usual, -share, share) * np.abs(usual)
-        return np.nan_to_num(np.abs(self.judged(usual + step) - expected))
+        floors = np.abs(self.judged(usual + step) - expected)
+        for at, tail in self.tails.items():
+            slack = tail.slack(self.values[:, at], self.rows[:, at], usual[:, at])
+            floors[:, at] = np.fmax(floors[:, at], slack)
+        return np.nan_to_num(floors)
 
     def gross(self, expected: Floats) -> Floats:
         """Return the change that a band must show: to double, or for an extreme to another unit."""

@@ -14,6 +14,7 @@ from collections.abc import Sequence
 from typing import Self
 
 import numpy as np
+from numpy.typing import ArrayLike
 from scipy.special import digamma, gammaincinv, ndtri
 
 from driftgauge.serialization import Array, Plain
@@ -36,6 +37,9 @@ _SOFTNESS = 0.001
 """A tail that ends at zero is stretched only until this share of it is left, so zero is finite."""
 _MANY_BEYOND = 16
 """With fewer rows beyond a quantile, most groups hold none of them, and so misjudge its spread."""
+_SAME = 1e-6
+"""Values that differ by this share differ by rounding."""
+_LEVELS = np.geomspace(0.0005, 1, 64)
 _RARE = 0.0005
 """About one KPI's budget for one side. An extreme's skew is allowed for at this probability."""
 
@@ -55,14 +59,18 @@ class Tail(Plain):
     usual_rows: Array
     spacing: Array
     """Of this many rows, one lies in the tail."""
+    group_rows: Array
+    body: Array
+    """`[slices, _LEVELS]`: the quantiles of the groups' values, from the least extreme on."""
 
     @classmethod
     def learn(cls, depth: float, values: Floats, rows: Floats, groups: Floats) -> Self:
         """Learn from the reference's `[windows, slices]`. `groups` has a third axis."""
         slices = range(values.shape[1])
         fits = [_fit(depth, values[:, at], rows[:, at], groups[:, at]) for at in slices]
-        names = ("side", "start", "bend", "reach", "usual_rows", "spacing")
-        return cls(depth=depth, **dict(zip(names, np.transpose(fits), strict=True)))
+        names = ("side", "start", "bend", "reach", "usual_rows", "spacing", "group_rows", "body")
+        arrays = map(np.array, zip(*fits, strict=True))
+        return cls(depth=depth, **dict(zip(names, arrays, strict=True)))
 
     def straighten(self, values: Floats, rows: Floats) -> Floats:
         """Return extremes of so many `rows` as they are judged."""
@@ -87,6 +95,23 @@ class Tail(Plain):
         scarcity = np.where(self.bend < 0, np.maximum(self.spacing / np.maximum(rows, 1), 1), 1)
         return np.asarray(np.fmax((self.reach * skewed * scarcity) ** 2, ordinary))
 
+    def slack(self, values: Floats, rows: Floats, usual: Floats) -> Floats:
+        """Return how far from the `usual` value its size alone may take a window, as judged.
+
+        The allowance for another number of rows may be off by as much as it is. And a few rows may
+        hold none from the tail at all: the least of 30 small counts is often above zero.
+        """
+        slack = np.abs(self._gain(rows))
+        if self.depth:
+            return slack
+        # All of so many groups stay below a quantile with the probability `level ** groups`.
+        level = _RARE ** (self.group_rows / np.maximum(rows, 1))
+        place = np.maximum(_LEVELS.searchsorted(level, side="right") - 1, 0)
+        mildest = self.body[np.arange(len(place)), place]
+        short = self.side * (self.straighten(usual, rows) - self.straighten(mildest, rows))
+        is_short = self.side * (values - usual) <= _SAME * np.abs(usual - mildest)
+        return np.asarray(np.fmax(slack, is_short * short * (1 + _SAME)))
+
     def steadying_rows(self, rows: Floats) -> Floats:
         """Return `Figures.rows`. More rows make a maximum no steadier, once it is in the tail."""
         return rows if self.depth else np.minimum(rows, np.maximum(self.spacing, FEWEST_ROWS))
@@ -106,12 +131,12 @@ class Tail(Plain):
         return 1 + self.depth * np.maximum(rows - 1, 0)
 
 
-def _fit(depth: float, values: Floats, rows: Floats, groups: Floats) -> Sequence[float]:
+def _fit(depth: float, values: Floats, rows: Floats, groups: Floats) -> Sequence[ArrayLike]:
     """Return the arrays of a `Tail` for one slice."""
     known = ~np.isnan(values) & ~np.isnan(groups).all(axis=1)
     # Where each window is one row, such as a daily total, its maximum is no extreme.
     if not known.any() or np.median(rows[known]) < 2:
-        return 1, 0, 0, 0, 1, 1
+        return 1, 0, 0, 0, 1, 1, 1, _LEVELS * np.nan
     values, rows, groups = values[known], rows[known], groups[known]
     gaps = values - np.nanmean(groups, axis=1)
     side = -1 if (np.median(gaps) or gaps.mean()) < 0 else 1
@@ -128,7 +153,11 @@ def _fit(depth: float, values: Floats, rows: Floats, groups: Floats) -> Sequence
     spacing = rows[~is_off].sum() / (outward > start).sum() if reach else 1
     if depth:  # Its groups may hold only a sample of the rows.
         spacing = min(spacing, 1 / depth)
-    return side, side * start, bend, reach, float(np.median(rows)), spacing
+    group_rows, body = (
+        rows[~is_off].sum() / len(outward),
+        np.quantile(outward, _LEVELS, method="lower"),
+    )
+    return side, side * start, bend, reach, np.median(rows), spacing, group_rows, side * body
 
 
 def _shape(outward: Floats, share: float, *, is_quantile: bool) -> tuple[float, float, float]:
@@ -167,7 +196,7 @@ def _heaviest(excesses: Floats, room: float) -> tuple[float, float]:
     return bends[chosen], reaches[chosen]
 
 
-@np.errstate(invalid="ignore")
+@np.errstate(invalid="ignore", over="ignore")
 def _straight(excesses: Floats, bend: Floats) -> Floats:
     """Return `log(1 + bend · excess) / bend`, but go on past the end of a tail that has one."""
     logarithm = np.arcsinh((1 + bend * excesses) / _SOFTNESS) - np.arcsinh(1 / _SOFTNESS)
