@@ -33,21 +33,6 @@ def columns(folder):
     )
 
 
-def categories(folder):
-    yield (
-        "100,000 categories in 10 columns, 1M rows",
-        write_pair(folder, MILLION, MILLION, categories=100_000),
-    )
-
-
-def segments(folder):
-    spec = {"columns": {"segments": ["c0"]}}
-    yield (
-        "200 segments, 1M rows, 7 days",
-        write_pair(folder, MILLION, MILLION, 7, spec, categories=200),
-    )
-
-
 def _with_model(folder, features, wrap=lambda model: model):
     write_pair(folder, 50_000, 50_000, numeric=features, categorical=0)
     rows = pd.read_parquet(folder / "reference.parquet")
@@ -122,7 +107,7 @@ def stored(folder):
     return []
 
 
-CASES = (columns, categories, segments, wide_model, slow_model, checks, sources, stored)
+CASES = (columns, wide_model, slow_model, checks, sources, stored)
 
 if __name__ == "__main__":
     for case in CASES:

@@ -56,9 +56,6 @@ def main():
             f"A window of 10M rows: {large}; {large.seconds / million.seconds:.1f}× the time "
             f"and {large.megabytes / million.megabytes:.2f}× the memory of 1M"
         )
-        for order, title in ((True, "in time order"), (False, "shuffled")):
-            year = run_cost(write_pair(folder, 1_000_000, 1_000_000, days=365, order=order))
-            print(f"365 daily windows, 1M rows {title}: {year}")
 
 
 if __name__ == "__main__":
