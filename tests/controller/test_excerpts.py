@@ -5,9 +5,11 @@ import logging
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 import pytest
 from sklearn.linear_model import LinearRegression
 
+from driftgauge.api.excerpts import without_excerpts
 from driftgauge.api.manifest import load_monitor
 from driftgauge.api.result import Status
 from driftgauge.api.run import CheckWork, MonitorRunSpec
@@ -83,3 +85,9 @@ def test_a_value_that_a_model_refused_reaches_no_status_event_or_series(status):
     assert "could not convert string to float: ***)." in series
     everything = [series, json.dumps([world.body, world.run_bodies]), str(world.notes)]
     assert not any("Neil" in text for text in everything)
+
+
+def test_a_value_that_arrow_cannot_convert_is_hidden():
+    with pytest.raises(pa.ArrowInvalid, match="Neil") as refusal:
+        pa.array([PRIVATE]).cast(pa.float64())
+    assert without_excerpts(str(refusal.value)).endswith("string: *** as a scalar of type double")

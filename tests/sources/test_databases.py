@@ -1,6 +1,7 @@
 """Real PostgreSQL, MySQL and MariaDB servers give what the same rows give in a file."""
 
 import json
+import re
 import uuid
 from datetime import UTC, datetime
 from decimal import Decimal
@@ -12,6 +13,7 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
 
+from driftgauge.api.excerpts import without_excerpts
 from driftgauge.api.result import Window
 from driftgauge.api.sources import SourceSpec
 from driftgauge.errors import DataError
@@ -220,6 +222,15 @@ def test_infinite_numbers_and_intervals_are_missing_in_a_run(tmp_path, postgres)
     assert [result.status for result in results] == ["ok", "ok"]
     missing = [m["value"] for m in results[0].measurements if m["name"] == "missing_ratio"]
     assert missing == [0.1, 0.1]
+
+
+@pytest.mark.parametrize("kind", ["integer", "date", "timestamptz", "uuid"])
+def test_a_cell_that_postgres_cannot_cast_stays_out_of_the_cluster(tmp_path, postgres, kind):
+    query = f"""select cell::{kind} x from unnest(array['Ann "Nan" O''Neil']) cell"""
+    source = {"uri": postgres.uri, "query": query}
+    message = run(write_monitor(tmp_path, data={"reference": source, "current": source}))[0].message
+    assert "Neil" in message
+    assert not {"Ann", "Nan", "Neil"} & set(re.findall(r"\w+", without_excerpts(message)))
 
 
 def test_a_run_fetches_only_the_columns_that_it_uses_and_each_row_once(

@@ -11,12 +11,12 @@ from driftgauge.api.uris import HIDDEN
 
 _OURS = r"\bsuch as |\bas in "
 _OF_PYTHON = r"convert string to float: |int\(\) with base \d+: "
-_OF_ARROW = r"parse string: "
-_OF_POSTGRES = r"syntax for type [\w ]+: "
 # The last quote is optional, since a long message is cut short.
 _REPR = r"""'(?:[^'\\]|\\.)*'?|"(?:[^"\\]|\\.)*"?"""
-_EXCERPT = re.compile(f"({_OURS}|{_OF_PYTHON}|{_OF_ARROW}|{_OF_POSTGRES})(?:{_REPR})")
-# DuckDB escapes no quote, so the value ends where its sentence goes on.
+_EXCERPT = re.compile(f"({_OURS}|{_OF_PYTHON})(?:{_REPR})")
+# The others escape no quote, so a value ends only where its sentence goes on, or with the message.
+_EXCERPT_OF_ARROW = re.compile(r"(parse string: )'(?:.*'(?= as a scalar)|.*)", re.DOTALL)
+_EXCERPT_OF_POSTGRES = re.compile(r'(syntax for type [\w ]+: )".*', re.DOTALL)
 _EXCERPT_OF_DUCKDB = re.compile(
     r"""((?:Conversion|Invalid Input) Error: [^'"]*)"""
     r"""['"].*?['"](?= to |, expected| according| when casting|\.? *$)"""
@@ -29,4 +29,6 @@ def without_excerpts(message: str) -> str:
     >>> without_excerpts("it has 2 malformed lines, such as 'ann,31'; check the 'header'")
     "it has 2 malformed lines, such as ***; check the 'header'"
     """
-    return _EXCERPT.sub(rf"\1{HIDDEN}", _EXCERPT_OF_DUCKDB.sub(rf"\1{HIDDEN}", message))
+    for excerpt in (_EXCERPT_OF_ARROW, _EXCERPT_OF_POSTGRES, _EXCERPT_OF_DUCKDB, _EXCERPT):
+        message = excerpt.sub(rf"\1{HIDDEN}", message)
+    return message
