@@ -85,7 +85,7 @@ def _try_rows(spec: MonitorSpec, inputs: Inputs, source: Source, span: Span) -> 
     require_columns(source.schema, source.name, "the monitor's list of features", columns)
     for batch in source.whole_batches(columns, span):
         at = positions(batch)
-        if rows := batch.filter((at >= span.start) & (at < span.end)).slice(0, TRIAL_ROWS):
+        if rows := batch.filter(span.holds(at)).slice(0, TRIAL_ROWS):
             if inputs.model:
                 inputs.model.outputs(rows.select(roles.inputs))
             return rows

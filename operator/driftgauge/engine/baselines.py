@@ -24,7 +24,7 @@ from driftgauge.profile.scan import Scanner
 from driftgauge.rows.conventions import Conventions
 from driftgauge.serialization import Plain
 from driftgauge.sources.opening import query_value
-from driftgauge.sources.source import Span
+from driftgauge.sources.source import DAY, Span
 from driftgauge.verdict.band import Band
 from driftgauge.verdict.figures import Figures
 from driftgauge.verdict.hearing import Occasion
@@ -35,7 +35,6 @@ from driftgauge.verdict.recent import HISTORY_DAYS, LONG_HISTORY
 
 _MOST_SEEDS = 1400
 """Four weeks of half hours. Shorter windows get fewer days."""
-_DAY_MICROSECONDS = 86_400_000_000
 
 
 class Baseline(Plain, Generic[Fitted]):
@@ -277,7 +276,7 @@ class _Learning:
         """Return those of the reference's windows that a first verdict looks back on."""
         if not looks_back_by_day(self.every):
             return windows[-LONG_HISTORY:]
-        oldest = windows[-1].period.span.start - HISTORY_DAYS * _DAY_MICROSECONDS
+        oldest = windows[-1].period.span.start - HISTORY_DAYS * DAY
         return [window for window in windows[-_MOST_SEEDS:] if window.period.span.start >= oldest]
 
     def _seeds(

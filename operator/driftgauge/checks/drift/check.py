@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from functools import cache, cached_property, partial
+from functools import cached_property
 from itertools import accumulate, pairwise, product
 
 import numpy as np
@@ -25,7 +25,6 @@ from driftgauge.rows.slices import ALL_ROWS
 from driftgauge.serialization import Array, Plain
 from driftgauge.sources.values import Floats
 from driftgauge.verdict.band import FEWEST_ROWS
-from driftgauge.verdict.column_breaks import Counted
 from driftgauge.verdict.figures import Bound, Shift
 from driftgauge.verdict.outcome import Outcome
 from driftgauge.verdict.wording import listed
@@ -136,18 +135,15 @@ class Drift(Check[DriftSpec, DriftFit]):
             outcome.findings, outcome.notices, outcome.judged = [], [], False
 
     def _add_tracing(self, window: Observed, outcome: Outcome) -> None:
-        tracer = cache(partial(ColumnTracer, self.context, window))  # Most windows need none.
+        tracer = ColumnTracer(self.context, window)
 
         def trace_share(finding: Finding, shift: Shift) -> None:
-            tracer().trace_share(finding, self._shares[shift.figure], shift)
-
-        def trace_break(finding: Finding, counted: Counted) -> None:
-            tracer().trace_break(finding, counted)
+            tracer.trace_share(finding, self._shares[shift.figure], shift)
 
         if not window.is_rebuilt:
             outcome.figures["shares"] = replace(outcome.figures["shares"], trace=trace_share)
             if outcome.columns:
-                outcome.columns = replace(outcome.columns, trace=trace_break)
+                outcome.columns = replace(outcome.columns, trace=tracer.trace_break)
 
     def _verdict_measurements(
         self, window: Observed, p_values: Floats, drifted: NDArray[np.bool_]

@@ -23,7 +23,7 @@ class ColumnTracer:
 
     def __init__(self, context: Context, window: Observed) -> None:
         assert context.reference is not None
-        self._layout, self._tracer = context.reference.layout, Tracer(context, window.sample)
+        self._context, self._window, self._layout = context, window, context.reference.layout
 
     @np.errstate(over="ignore")  # A sentinel may become infinite, and still lies beyond any cut.
     def trace_break(self, finding: Finding, counted: Counted) -> None:
@@ -77,6 +77,11 @@ class ColumnTracer:
             usual_middle=middle,
             own_columns=[column.name],
         )
+
+    @cached_property
+    def _tracer(self) -> Tracer:
+        """Made on first use: most windows have no finding to trace."""
+        return Tracer(self._context, self._window.sample)
 
     @cached_property
     def _encoded(self) -> list[Encoded]:
